@@ -1,0 +1,34 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+// Each of these needs something that `npm test` must do without: recordings, gateways, a browser, a model.
+const heavy = ["recorded", "real", "browser", "workflows", "model"];
+const minutes = 60_000;
+
+export default defineConfig({
+  resolve: { alias: { "canary-probe": fileURLToPath(new URL("src/index.ts", import.meta.url)) } },
+  test: {
+    globalSetup: "test/support/build.js",
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.js"],
+          exclude: heavy.map((name) => `test/${name}/**`),
+          testTimeout: minutes,
+        },
+      },
+      ...heavy.map((name) => ({
+        extends: true,
+        test: {
+          name,
+          include: [`test/${name}/**/*.test.js`],
+          fileParallelism: false,
+          testTimeout: (name === "model" ? 60 : 5) * minutes,
+          hookTimeout: 30 * minutes,
+        },
+      })),
+    ],
+  },
+});
