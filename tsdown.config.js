@@ -7,5 +7,4 @@ export default defineConfig({
   fixedExtension: false,
   dts: true,
   deps: { onlyBundle: false },
-  logLevel: "warn",
 });

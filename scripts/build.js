@@ -8,5 +8,5 @@ const inputs = ["package.json", "tsconfig.json", "tsdown.config.js", ...tree("sr
 
 if (Math.max(...inputs.map(changedAt)) > changedAt("dist/cli.js")) {
   const { build } = await import("tsdown");
-  await build();
+  await build({ logLevel: "warn" });
 }
