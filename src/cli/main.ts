@@ -1,4 +1,4 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { UsageError } from "../usage-error.ts";
 
@@ -18,7 +18,15 @@ const program = new Command("canary")
 
 // simulate
 
-// report, init
+program
+  .command("report")
+  .description("Rebuild the reports and the site from stored results, merging shards if given")
+  .argument("[shard-dir...]", "the --out folder of each shard")
+  .option("--out <dir>", "the folder that holds history and reports", "reports")
+  .addOption(
+    new Option("--fail-on <what>", "what makes the exit code 1").choices(["fail", "change", "never"]).default("never"),
+  )
+  .action(lazily(() => import("./report.ts")));
 
 // lint
 

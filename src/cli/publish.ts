@@ -1,0 +1,116 @@
+// What `canary probe` and `canary report` do with results: store them, write the reports, tell whoever listens.
+
+import { appendFileSync, mkdirSync, statSync } from "node:fs";
+import { basename, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { reportFiles } from "../report/files.ts";
+import { junit } from "../report/junit.ts";
+import { summaryMarkdown } from "../report/markdown.ts";
+import { buildReport, type Report } from "../report/model.ts";
+import { checkRoom, foreignFile, replaceFile, syncFiles } from "../results/folder.ts";
+import { type Change, changesOf, emptyHistory, fold, type History, isBefore } from "../results/history.ts";
+import { withLock } from "../results/lock.ts";
+import type { Result, Run } from "../results/run.ts";
+import { jsonLines, readStored } from "../results/stored.ts";
+import { UsageError } from "../usage-error.ts";
+
+export type { Change };
+
+export interface Published {
+  changes: Change[];
+  /** The path of the site's front page. */
+  site: string;
+}
+
+const frontPage = (out: string) => join(out, "site", "index.html");
+
+/** Finds out, before any token is spent, whether the results could be stored. */
+export function prepareOutput(out: string, simulated: boolean): Promise<void> {
+  return inFolder(out, async () => {
+    await historyFor(out, simulated);
+    const stored = statSync(join(out, "history.json"), { throwIfNoEntry: false })?.size ?? 0;
+    checkRoom(out, stored + 2 ** 20);
+  });
+}
+
+/** `parts` are the shards that `run` was merged from. */
+export async function publish(run: Run, out: string, env: NodeJS.ProcessEnv, parts = [run]): Promise<Published> {
+  const { report, changes } = await inFolder(out, async () => {
+    const history = (await historyFor(out, run.simulated)) ?? emptyHistory(run);
+    const changes = parts.flatMap((part) => fold(history, part));
+    // History first: every other file can be made again.
+    replaceFile(join(out, "history.json"), jsonLines(history), true);
+    replaceFile(join(out, "latest.json"), jsonLines(run));
+    return { report: writeReports(out, history, run.results), changes };
+  });
+  // A shard knows only part of the news, so it leaves the telling to the merge.
+  if (!run.shard) await announce(report, changes, env);
+  return { changes, site: frontPage(out) };
+}
+
+/** Writes the reports again from history. Returns the results and changes of the latest run. */
+export function rebuild(out: string): Promise<Published & { results: Result[] }> {
+  return inFolder(out, async () => {
+    const history = await readStored(out, "history.json");
+    if (!history)
+      throw new UsageError(`${out} holds no history.json. Run canary probe first, or name the folder with --out.`);
+    const latest = await readStored(out, "latest.json");
+    const { cases } = writeReports(out, history, latest?.results);
+    const since = latest?.startedAt ?? history.updatedAt;
+    const changes = cases
+      .filter(({ verdicts }) => !isBefore(verdicts.at(-1)?.firstSeen ?? since, since))
+      .flatMap((known) => changesOf(known).slice(-1));
+    return { results: latest?.results ?? cases.map(({ result }) => result), changes, site: frontPage(out) };
+  });
+}
+
+async function inFolder<Value>(out: string, work: () => Promise<Value>): Promise<Value> {
+  try {
+    mkdirSync(out, { recursive: true });
+    return await withLock(out, work);
+  } catch (error) {
+    const { syscall, message } = error as NodeJS.ErrnoException;
+    throw syscall
+      ? new UsageError(`Cannot write reports to ${out} (${message}). Mend that, or use another --out.`)
+      : error;
+  }
+}
+
+async function historyFor(out: string, simulated: boolean): Promise<History | undefined> {
+  const foreign = foreignFile(out);
+  if (foreign)
+    throw new UsageError(`Reports would replace ${join(out, foreign)}, which canary did not write. Use another --out.`);
+  const history = await readStored(out, "history.json");
+  if (history && history.simulated !== simulated) {
+    const [held, added] = simulated ? ["real", "simulated"] : ["simulated", "real"];
+    throw new UsageError(`${out} holds ${held} results, which never mix with ${added} ones. Use another --out.`);
+  }
+  return history;
+}
+
+function writeReports(out: string, history: History, latest?: Result[]): Report {
+  const report = buildReport(history, publicName(out));
+  const results = latest ?? report.cases.map(({ result }) => result);
+  syncFiles(out, [...reportFiles(report), { paths: ["junit.xml"], content: () => junit(results, report.simulated) }]);
+  return report;
+}
+
+/** Reports get published, so they name no folder above the working directory. */
+function publicName(out: string): string {
+  const path = relative(".", out);
+  const name = path.startsWith("..") || isAbsolute(path) ? basename(resolve(out)) : path.replaceAll(sep, "/");
+  return name.replace(/^-/, "./-") || ".";
+}
+
+/** The results are stored by now, so a failure here is only a warning. */
+async function announce(report: Report, changes: Change[], env: NodeJS.ProcessEnv): Promise<void> {
+  try {
+    if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, summaryMarkdown(report, changes));
+  } catch (error) {
+    console.error(`canary: warning: the job summary was not written: ${(error as Error).message}`);
+  }
+  const url = env.CANARY_WEBHOOK_URL?.trim();
+  if (!url || report.simulated || changes.length === 0) return;
+  const { postChanges } = await import("../report/webhook.ts");
+  const failure = await postChanges(changes, url, env);
+  if (failure) console.error(`canary: warning: the post to CANARY_WEBHOOK_URL failed: ${failure}`);
+}

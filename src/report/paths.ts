@@ -1,0 +1,31 @@
+// Where each report lives, relative to the output folder or the site, which share one layout.
+
+import { createHash } from "node:crypto";
+import { caseKey } from "../results/history.ts";
+import type { Result } from "../results/run.ts";
+
+export const digest = (text: string, length = 10): string =>
+  createHash("sha256").update(text).digest("hex").slice(0, length);
+
+function hashed(name: string, identity: string): string {
+  const words = name.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  return `${words.join("-").slice(0, 64)}_${digest(identity)}`;
+}
+
+/** A name that is safe in any file system, URL and shell, and distinct even from one that differs only in case. */
+export function slug(name: string): string {
+  const plain = /^[a-z0-9][a-z0-9-]{0,63}$/.test(name) && !/^(con|prn|aux|nul|com\d|lpt\d)$/.test(name);
+  return plain ? name : hashed(name, name);
+}
+
+export const findingPath = (probe: string, extension: "md" | "json" | "html"): string =>
+  `findings/${slug(probe)}.${extension}`;
+
+export const providerPath = (provider: string): string => `providers/${slug(provider)}.html`;
+
+export const badgePath = (provider: string): string => `badges/${slug(provider)}.svg`;
+
+export const caseSlug = (result: Result): string =>
+  hashed(`${result.provider} ${result.model} ${result.variant ?? ""}`, caseKey(result));
+
+export const reproPath = (result: Result): string => `repro/${slug(result.probe)}/${caseSlug(result)}`;

@@ -1,0 +1,54 @@
+// The files and commands that let a reader see a finding for themselves.
+
+import type { OutputFile } from "../results/folder.ts";
+import type { Result, Transcript } from "../results/run.ts";
+import type { Report } from "./model.ts";
+import { reproPath } from "./paths.ts";
+import { simulatedNotice } from "./wording.ts";
+
+const quote = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+
+export const curlLine = (transcript: Transcript, body: string): string => `${transcript.curl} --data-binary @${body}`;
+
+/** Never through npx: a reader without our package would fetch the unrelated one named `canary`. */
+export function canaryCommands({ folder }: Report, result: Result): string {
+  const { provider, model, probe } = result;
+  const probeAgain = `canary probe --provider ${quote(provider)} --model ${quote(model)} --probe ${quote(probe)}`;
+  return result.evidence ? `canary replay ${quote(`${folder}/${reproPath(result)}`)}\n${probeAgain}` : probeAgain;
+}
+
+/** The files that findings link to, by name. */
+export function downloads({ evidence }: Result): { name: string; label: string; text: string }[] {
+  if (!evidence) return [];
+  const { trial, control } = evidence;
+  return [
+    { name: "request.json", label: "request", text: trial.request },
+    ...(control ? [{ name: "twin.json", label: "unchanged twin", text: control.request }] : []),
+    { name: "reply.txt", label: "raw reply", text: trial.reply },
+  ];
+}
+
+export function reproFiles({ simulated }: Report, result: Result): OutputFile[] {
+  if (!result.evidence) return [];
+  const { trial, control } = result.evidence;
+  const folder = reproPath(result);
+  const script = [
+    "#!/bin/sh",
+    ...(simulated ? [`# ${simulatedNotice}`] : []),
+    'cd "$(dirname "$0")" || exit',
+    "# The request that shows the fault.",
+    curlLine(trial, "request.json"),
+    ...(control ? ["echo", "# Its unchanged twin.", curlLine(control, "twin.json")] : []),
+  ];
+  return [
+    ...downloads(result).map(({ name, text }) => ({
+      paths: [`${folder}/${name}`, `site/${folder}/${name}`],
+      content: () => text,
+    })),
+    { paths: [`${folder}/curl.sh`], content: () => `${script.join("\n")}\n` },
+    {
+      paths: [`${folder}/repro.json`],
+      content: () => `${JSON.stringify({ schemaVersion: 1, simulated, result }, null, 2)}\n`,
+    },
+  ];
+}

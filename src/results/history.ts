@@ -1,0 +1,162 @@
+// What is remembered between runs: the shape of history.json, and how a run is folded into it.
+
+import type { ProbeText, Result, Run, Status, TargetId } from "./run.ts";
+
+export interface History {
+  schemaVersion: 1;
+  simulated: boolean;
+  createdAt: string;
+  updatedAt: string;
+  note?: string;
+  /** The current view. The cases of a removed target stay, so that adding it again resumes its timeline. */
+  targets: TargetId[];
+  probes: ProbeText[];
+  cases: Case[];
+}
+
+/** One probe, or one variant of it, on one target. */
+export interface Case {
+  checkedAt: string;
+  /** Oldest first, one entry for each change. */
+  verdicts: Verdict[];
+  /** Why the latest check left the last verdict unconfirmed. */
+  lapse?: Pick<Result, "status" | "outcome" | "summary">;
+  /** The last verdict in full or, while there is none, the latest attempt. */
+  result: Result;
+}
+
+export interface Reading {
+  status: Status;
+  outcome: string;
+}
+
+export interface Verdict extends Reading {
+  firstSeen: string;
+  lastConfirmed: string;
+  /** On a `fail` or `warn`: when the case next passed. */
+  fixedAt?: string;
+  /** The config expected this outcome when it first appeared. */
+  expected?: boolean;
+}
+
+export interface Change extends TargetId {
+  probe: string;
+  variant?: string;
+  at: string;
+  /** Absent when a fault is seen on the first check. */
+  from?: Reading;
+  to: Reading;
+  expected?: boolean;
+}
+
+export const targetKey = ({ provider, model }: TargetId): string => JSON.stringify([provider, model]);
+
+export const caseKey = ({ provider, model, probe, variant }: Omit<Change, "at" | "to">): string =>
+  JSON.stringify([provider, model, probe, variant]);
+
+export const isProblem = ({ status }: Reading): boolean => status === "fail" || status === "warn";
+
+export const isBefore = (a: string, b: string): boolean => a !== b && Date.parse(a) < Date.parse(b);
+
+/** Whether the result says something about the endpoint, rather than about the attempt. */
+function isVerdict(result: Result): boolean {
+  return result.status === "pass" || isProblem(result) || (result.status === "untestable" && !result.blockedBy);
+}
+
+export function emptyHistory({ simulated, startedAt }: Run): History {
+  return {
+    schemaVersion: 1,
+    simulated,
+    createdAt: startedAt,
+    updatedAt: startedAt,
+    targets: [],
+    probes: [],
+    cases: [],
+  };
+}
+
+/** Folds a run into `history`, in place. Folding it again, or after a newer run, changes no verdict. */
+export function fold(history: History, run: Run): Change[] {
+  const at = run.startedAt;
+  const newest = !isBefore(at, history.updatedAt);
+  const kept = newest && run.fromConfig ? [] : history.targets;
+  history.targets = uniqueBy([...kept, ...run.targets], targetKey);
+  history.probes = newest ? mergeProbes(history.probes, run.probes) : mergeProbes(run.probes, history.probes);
+  if (newest) Object.assign(history, { updatedAt: at, note: run.note });
+
+  const cases = new Map(history.cases.map((known) => [caseKey(known.result), known]));
+  const changes: Change[] = [];
+  for (const result of run.results) {
+    const key = caseKey(result);
+    const known = cases.get(key);
+    if (known && isBefore(at, known.checkedAt)) continue;
+    const next = record(known, result, at);
+    cases.set(key, next);
+    if (next.verdicts.length > (known?.verdicts.length ?? 0)) changes.push(...changeTo(next, next.verdicts.length - 1));
+  }
+  history.cases = inOrder([...cases.values()], history, (known) => known.result);
+  return changes;
+}
+
+function record(known: Case | undefined, result: Result, at: string): Case {
+  const { status, outcome, summary, expected } = result;
+  const last = known?.verdicts.at(-1);
+  if (!isVerdict(result)) {
+    if (!known || !last) return { checkedAt: at, verdicts: [], result: lasting(result) };
+    return { checkedAt: at, verdicts: known.verdicts, lapse: { status, outcome, summary }, result: known.result };
+  }
+  const verdicts = [...(known?.verdicts ?? [])];
+  if (last?.status === status && last.outcome === outcome) last.lastConfirmed = at;
+  else {
+    if (status === "pass") for (const problem of verdicts.filter(isProblem)) problem.fixedAt ??= at;
+    verdicts.push({ status, outcome, firstSeen: at, lastConfirmed: at, ...(expected && { expected }) });
+  }
+  return { checkedAt: at, verdicts, result: lasting(result) };
+}
+
+/** Request ids differ on every run, and only a finding needs them. */
+function lasting(result: Result): Result {
+  return result.turns && !isProblem(result) ? { ...result, turns: undefined } : result;
+}
+
+/** A case's changes, oldest first. */
+export function changesOf(known: Case): Change[] {
+  return known.verdicts.flatMap((_, index) => changeTo(known, index));
+}
+
+/** A first verdict is news only if it is a fault that nobody expected. */
+function changeTo({ result: { provider, model, probe, variant }, verdicts }: Case, index: number): Change[] {
+  const [from, to] = [verdicts[index - 1], verdicts[index]];
+  if (!to || (!from && (!isProblem(to) || to.expected))) return [];
+  const reading = ({ status, outcome }: Reading) => ({ status, outcome });
+  const { firstSeen: at, expected } = to;
+  return [{ provider, model, probe, variant, at, from: from && reading(from), to: reading(to), expected }];
+}
+
+/** Texts come from the newer list and order from the longer one, which is nearer to the whole catalogue. */
+export function mergeProbes(older: ProbeText[], newer: ProbeText[]): ProbeText[] {
+  const order = newer.length >= older.length ? newer : older;
+  return uniqueBy([...order, ...older, ...newer], (probe) => probe.id);
+}
+
+/** Each key keeps its first place and its last value. */
+export function uniqueBy<Item>(items: Item[], key: (item: Item) => string): Item[] {
+  return [...new Map(items.map((item) => [key(item), item])).values()];
+}
+
+/** By target, then probe, so that the order in which runs or shards arrived leaves no trace. */
+export function inOrder<Item>(
+  items: Item[],
+  { targets, probes }: Pick<Run, "targets" | "probes">,
+  resultOf: (item: Item) => Result,
+): Item[] {
+  const targetRank = new Map(targets.map((target, index) => [targetKey(target), index]));
+  const probeRank = new Map(probes.map((probe, index) => [probe.id, index]));
+  const rank = (result: Result) =>
+    (targetRank.get(targetKey(result)) ?? targets.length) * (probes.length + 1) +
+    (probeRank.get(result.probe) ?? probes.length);
+  return items
+    .map((item) => ({ item, rank: rank(resultOf(item)) }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ item }) => item);
+}

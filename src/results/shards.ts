@@ -1,0 +1,48 @@
+import { UsageError } from "../usage-error.ts";
+import { caseKey, inOrder, mergeProbes, targetKey, uniqueBy } from "./history.ts";
+import type { Run, Usage } from "./run.ts";
+
+export interface Merged {
+  /** What one unsharded run would have produced. */
+  run: Run;
+  /** Oldest first, each once. History dates every result by its own shard, so a stale shard overrides nothing. */
+  parts: Run[];
+  /** The shards that were not among those given, such as "2/3". */
+  missing: string[];
+}
+
+export function mergeShards(shards: Run[]): Merged {
+  const byAge = shards.toSorted((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt));
+  const parts = uniqueBy(byAge, (run) => JSON.stringify(run.shard ? [run.shard, run.startedAt] : run));
+  const [first] = parts;
+  if (!first) throw new UsageError("There are no shards to merge.");
+  if (parts.some((run) => run.simulated !== first.simulated))
+    throw new UsageError("Some of these shards are simulated and some are real; they cannot be merged.");
+  const counts = new Set(parts.flatMap((run) => run.shard?.count ?? []));
+  if (counts.size > 1)
+    throw new UsageError(`These shards come from different runs, split ${[...counts].join(" and ")} ways.`);
+
+  const [count = 0] = counts;
+  const present = new Set(parts.map((run) => run.shard?.index));
+  const missing = Array.from({ length: count }, (_, index) => index + 1).filter((index) => !present.has(index));
+  const total = (field: keyof Usage) => parts.reduce((sum, run) => sum + run.usage[field], 0);
+  const targets = uniqueBy(
+    parts.flatMap((run) => run.targets),
+    targetKey,
+  );
+  const probes = parts.map((run) => run.probes).reduce(mergeProbes);
+  const results = uniqueBy(
+    parts.flatMap((run) => run.results),
+    caseKey,
+  );
+  const run: Run = {
+    ...first,
+    shard: undefined,
+    interrupted: parts.some((run) => run.interrupted) || undefined,
+    usage: { requests: total("requests"), inputTokens: total("inputTokens"), outputTokens: total("outputTokens") },
+    targets,
+    probes,
+    results: inOrder(results, { targets, probes }, (result) => result),
+  };
+  return { run, parts, missing: missing.map((index) => `${index}/${count}`) };
+}
