@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { dialectIds } from "../dialects/dialect.ts";
+import { presetNames } from "./presets.ts";
+
+export const authSchemes = ["bearer", "x-api-key", "x-goog-api-key", "api-key", "sigv4"] as const;
+
+/** YAML reads `4.1` or `true` as something other than text, but the user meant the text. */
+const text = z.union([z.string(), z.number(), z.boolean()], { error: "must be text" }).transform(String);
+const name = text.pipe(z.string().trim().min(1, "must not be empty"));
+const positive = z.coerce.number<number>({ error: "must be a number" }).positive("must be above 0");
+
+// The value is never quoted back, since the usual mistake is to paste the key itself.
+const variable = z
+  .string({ error: "must be the name of an environment variable" })
+  .transform((value) => value.replace(/^\$\{?(\w+)\}?$/, "$1"))
+  .refine(isVariableName, "must be the name of an environment variable, such as MY_API_KEY, and not the key itself");
+
+export function isVariableName(value: string): boolean {
+  return /^[A-Z_]\w*$/i.test(value) && !(value.length >= 20 && /[a-z]/.test(value) && /\d/.test(value));
+}
+
+function oneOrMore<Item extends z.ZodType<string>>(item: Item) {
+  return z
+    .union([item, z.array(item)], { error: "must be a name or a list of names" })
+    .transform((value) => [...new Set([value].flat() as string[])]);
+}
+
+export const providerSchema = z.strictObject({
+  preset: z.enum(presetNames).optional().describe("Supplies dialect, URL and key variable. Default: the entry's name."),
+  dialect: z.enum(dialectIds).optional().describe("The wire protocol."),
+  baseUrl: name.optional().describe("What precedes /chat/completions, /responses, /messages, /models/… or /model/…"),
+  apiKeyEnv: oneOrMore(variable)
+    .optional()
+    .describe("The variable that holds the key. A second tests cross-key replay."),
+  auth: z.enum(authSchemes).optional().describe("How the key is sent. Default: as the preset or the dialect does."),
+  headers: z.record(z.string(), text).optional().describe("Extra headers. ${NAME} reads an environment variable."),
+  body: z.record(z.string(), z.json()).optional().describe("Merged into every request. null removes a default."),
+  models: oneOrMore(name)
+    .refine((models) => models.length > 0, "must name a model")
+    .describe("The models to probe."),
+  failoverTo: oneOrMore(name).optional().describe("Providers that may take over a conversation from this one."),
+  expect: z.record(z.string(), oneOrMore(name)).optional().describe("Known outcomes by probe: reported, but exit 0."),
+  concurrency: positive.int("must be a whole number").optional().describe("Requests at once. Default: 8."),
+  requestsPerMinute: positive.optional().describe("Spaces requests evenly. Default: no limit."),
+  timeout: positive
+    .max(86_400, "must be in seconds, up to a day")
+    .optional()
+    .describe("Seconds to wait. Default: 120."),
+});
+
+export const configSchema = z.strictObject({
+  providers: z.record(z.string(), providerSchema),
+  probes: oneOrMore(name).optional().describe("Modules with probes of your own, relative to this file."),
+});
+
+/** A provider as providers.yaml has it. */
+export type ProviderEntry = z.input<typeof providerSchema>;

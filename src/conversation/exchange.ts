@@ -1,0 +1,59 @@
+import type { Served } from "../results/run.ts";
+import type { Conversation, Turn } from "./conversation.ts";
+
+/** Why a reply ended. `failed` is an open admission: a filter, or a call that the server could not parse. */
+export type Stop = "end" | "calls" | "length" | "failed" | "missing" | "other";
+
+/** A way in which a stream departed from its protocol. */
+export type Deviation =
+  | "shared-index"
+  | "missing-index"
+  | "index-gap"
+  | "repeated-start"
+  | "orphan-delta"
+  | "invalid-arguments"
+  | "object-arguments"
+  | "final-disagrees"
+  | "response-id-changed"
+  | "no-finish-reason"
+  | "no-terminator"
+  | "not-streamed";
+
+export interface Reply {
+  turn: Turn;
+  stop: Stop;
+  /** The endpoint's own word for `stop`. */
+  stopReason?: string;
+  /** Cached tokens included. */
+  inputTokens?: number;
+  /** Reasoning included. */
+  outputTokens?: number;
+  served: Served;
+  deviations: Deviation[];
+}
+
+export const refusalKinds = [
+  "signature-missing",
+  "signature-invalid",
+  "context-length",
+  "bad-generation",
+  "refused",
+] as const;
+
+/** The endpoint understood the request and turned it down. Unlike an outage, that is something measured. */
+export interface Refusal {
+  kind: (typeof refusalKinds)[number];
+  message: string;
+}
+
+/** A request and what became of it. A refused one has a blank turn. */
+export interface Exchange extends Reply {
+  conversation: Conversation;
+  streamed: boolean;
+  refusal?: Refusal;
+  http: { request: string; status: number; reply: Uint8Array; curl(): string };
+}
+
+export function isSignatureRefusal({ refusal }: Exchange): boolean {
+  return refusal?.kind === "signature-missing" || refusal?.kind === "signature-invalid";
+}

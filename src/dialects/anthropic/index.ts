@@ -1,0 +1,51 @@
+import { type JsonObject, object, string } from "../../json.ts";
+import { toStop, total } from "../common.ts";
+import { type Decoded, type Dialect, defaultMaxTokens } from "../dialect.ts";
+import { encode, thinkingFor } from "./request.ts";
+import { assemble } from "./stream.ts";
+import { edit, read } from "./turn.ts";
+
+export const anthropic: Dialect = {
+  id: "anthropic",
+  features: [
+    "call-ids",
+    "native-signatures",
+    "streamed-fragments",
+    "tool-stop-reason",
+    "result-parts",
+    "result-error-flag",
+    "text-beside-results",
+    "unsigned-reasoning",
+    "forbid-tools",
+    "parallel-switch",
+  ],
+  auth: "x-api-key",
+  headers: { "anthropic-version": "2023-06-01" },
+  path: () => "/messages",
+  defaults: (request) => ({ max_tokens: defaultMaxTokens, thinking: thinkingFor(request) }),
+  encode,
+  assemble,
+  decode,
+  read,
+  edit,
+};
+
+function decode(body: JsonObject): Decoded | undefined {
+  if (!Array.isArray(body.content)) return undefined;
+  const usage = object(body.usage);
+  return {
+    wire: { role: "assistant", content: body.content },
+    ...toStop(body.stop_reason, {
+      end_turn: "end",
+      stop_sequence: "end",
+      tool_use: "calls",
+      max_tokens: "length",
+      model_context_window_exceeded: "length",
+      refusal: "failed",
+      schema_enforcement_failed: "failed",
+    }),
+    inputTokens: total(usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens),
+    outputTokens: total(usage.output_tokens),
+    served: { model: string(body.model), upstream: string(body.provider), requestId: string(body.id) },
+  };
+}

@@ -1,0 +1,30 @@
+import type { JsonObject } from "../../json.ts";
+import { asList } from "../common.ts";
+import type { Request, Step } from "../dialect.ts";
+
+export function encode(request: Request): JsonObject {
+  const { tools, toolChoice } = request;
+  return {
+    system: request.system?.map(textBlock),
+    messages: request.messages.map(encodeStep),
+    toolConfig: tools && {
+      tools: tools.map(({ name, description, parameters }) => ({
+        toolSpec: { name, description, inputSchema: { json: parameters } },
+      })),
+      toolChoice:
+        typeof toolChoice === "object" ? { tool: toolChoice } : toolChoice === "required" ? { any: {} } : undefined,
+    },
+    inferenceConfig: { maxTokens: request.maxTokens },
+  };
+}
+
+export const textBlock = (text: string): JsonObject => ({ text });
+
+function encodeStep(step: Step): JsonObject {
+  if (step.role === "assistant") return step.wire;
+  if (step.role !== "results") return { role: "user", content: [textBlock(step.text)] };
+  const blocks = step.results.map(({ call, content, isError }) => ({
+    toolResult: { toolUseId: call.id, content: [content].flat().map(textBlock), status: isError && "error" },
+  }));
+  return { role: "user", content: [...blocks, ...asList(step.text ?? null).map(textBlock)] };
+}

@@ -1,0 +1,85 @@
+import type { Call, Conversation, Prose, ToolResult, TurnContent } from "../conversation/conversation.ts";
+import type { Edit } from "../conversation/edits.ts";
+import type { Deviation, Reply } from "../conversation/exchange.ts";
+import type { JsonObject } from "../json.ts";
+
+export const dialectIds = ["openai-chat", "openai-responses", "gemini", "anthropic", "bedrock-converse"] as const;
+export type DialectId = (typeof dialectIds)[number];
+
+/** What a protocol can express or promises. Probes ask for these, never for a dialect. */
+export type Feature =
+  /** Every call has an id, and results are paired by it alone. */
+  | "call-ids"
+  /** Signatures have a place in the protocol, not only in vendors' extra fields. */
+  | "native-signatures"
+  /** A signature is a field beside its call, required on each step, with a placeholder that skips the check. */
+  | "signed-parts"
+  | "string-arguments"
+  | "streamed-fragments"
+  | "tool-stop-reason"
+  | "result-parts"
+  | "result-error-flag"
+  | "text-beside-results"
+  | "nullable-text"
+  | "unsigned-reasoning"
+  | "late-system"
+  | "forbid-tools"
+  | "parallel-switch"
+  | "json-answer"
+  | "strict-switch"
+  | "stored-responses";
+
+/** A wire protocol, as pure functions. */
+export interface Dialect {
+  id: DialectId;
+  features: Feature[];
+  auth: "bearer" | "x-api-key" | "x-goog-api-key";
+  headers?: Record<string, string>;
+  /** What follows the base URL. */
+  path(model: string, streamed: boolean): string;
+  /** Fields that the user's `body` may override. */
+  defaults(request: Request): JsonObject;
+  /** Fields that the experiment depends on, which it may not. */
+  encode(request: Request): JsonObject;
+  /** Turns a whole stream into the body that an unstreamed request gets. Throws `BrokenReply`. */
+  assemble(stream: Uint8Array, note: (deviation: Deviation) => void): JsonObject;
+  /** Returns nothing for a body that is no reply in this dialect. */
+  decode(body: JsonObject): Decoded | undefined;
+  read(wire: JsonObject): TurnContent;
+  edit(wire: JsonObject, edit: Edit): JsonObject;
+}
+
+/** A conversation whose edits are carried out and whose results know their calls. */
+export interface Request extends Omit<Conversation, "messages" | "byReference"> {
+  model: string;
+  streamed: boolean;
+  messages: Step[];
+  previousResponseId?: string;
+  /** canary wrote a turn itself, so that turn has no thinking in it. */
+  scripted: boolean;
+}
+
+export type Step =
+  | Prose
+  | { role: "assistant"; wire: JsonObject }
+  | { role: "results"; results: (Omit<ToolResult, "call"> & { call: Call })[]; text?: string };
+
+export interface Decoded extends Omit<Reply, "turn" | "deviations"> {
+  wire: JsonObject;
+  responseId?: string;
+}
+
+/** A 200 that holds no whole reply. `error` is the endpoint's own error, where it sent one. */
+export class BrokenReply extends Error {
+  readonly error: JsonObject | undefined;
+
+  constructor(message: string, error?: JsonObject) {
+    super(message);
+    this.error = error;
+  }
+}
+
+export const endedEarly = (): BrokenReply => new BrokenReply("the stream ended before the reply was complete");
+
+/** Thinking counts against the cap, so it must be generous. */
+export const defaultMaxTokens = 4096;

@@ -1,0 +1,44 @@
+import { type JsonObject, object, objects, string } from "../../json.ts";
+import { toStop, total } from "../common.ts";
+import { BrokenReply, type Decoded, type Dialect, defaultMaxTokens } from "../dialect.ts";
+import { encode } from "./request.ts";
+import { assemble } from "./stream.ts";
+import { edit, read } from "./turn.ts";
+
+export const gemini: Dialect = {
+  id: "gemini",
+  features: ["native-signatures", "signed-parts", "text-beside-results", "forbid-tools", "json-answer"],
+  auth: "x-goog-api-key",
+  path(model, streamed) {
+    const name = model
+      .replace(/^models\//, "")
+      .split("/")
+      .map(encodeURIComponent)
+      .join("/");
+    return `/models/${name}:${streamed ? "streamGenerateContent?alt=sse" : "generateContent"}`;
+  },
+  defaults: () => ({ generationConfig: { maxOutputTokens: defaultMaxTokens } }),
+  encode,
+  assemble,
+  decode,
+  read,
+  edit,
+};
+
+function decode(body: JsonObject): Decoded | undefined {
+  const [candidate] = objects(body.candidates);
+  const reason = string(candidate ? candidate.finishReason : object(body.promptFeedback).blockReason);
+  if (!candidate && !reason) return undefined;
+  if (reason === "MISSING_THOUGHT_SIGNATURE") throw new BrokenReply(reason, { error: reason });
+  const usage = object(body.usageMetadata);
+  const { stop, stopReason } = toStop(reason, { STOP: "end", MAX_TOKENS: "length" });
+  return {
+    wire: { role: "model", ...object(candidate?.content) },
+    // The set of reasons is open, and all the others say that something went wrong.
+    stop: stop === "other" ? "failed" : stop,
+    stopReason,
+    inputTokens: total(usage.promptTokenCount),
+    outputTokens: total(usage.candidatesTokenCount, usage.thoughtsTokenCount),
+    served: { model: string(body.modelVersion), requestId: string(body.responseId) },
+  };
+}

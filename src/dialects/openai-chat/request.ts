@@ -1,0 +1,40 @@
+import { signsByName } from "../../conversation/models.ts";
+import type { JsonObject } from "../../json.ts";
+import { defaultMaxTokens, type Request, type Step } from "../dialect.ts";
+
+export function defaults({ model, streamed }: Request): JsonObject {
+  return {
+    max_tokens: defaultMaxTokens,
+    // Small models are far steadier at 0. Google advises against it from Gemini 3 on.
+    temperature: signsByName(model) ? undefined : 0,
+    stream_options: streamed ? { include_usage: true } : undefined,
+  };
+}
+
+export function encode(request: Request): JsonObject {
+  const { system = [], toolChoice } = request;
+  return {
+    model: request.model,
+    messages: [...system.map((content) => ({ role: "system", content })), ...request.messages.flatMap(encodeStep)],
+    tools: request.tools?.map((tool) => ({ type: "function", function: { ...tool } })),
+    tool_choice: typeof toolChoice === "object" ? { type: "function", function: toolChoice } : toolChoice,
+    parallel_tool_calls: request.parallelCalls,
+    response_format: request.jsonAnswer && { type: "json_object" },
+    max_tokens: request.maxTokens,
+    stream: request.streamed || undefined,
+  };
+}
+
+export const textContent = (text: string | string[] | null) =>
+  Array.isArray(text) ? text.map((part) => ({ type: "text", text: part })) : text;
+
+function encodeStep(step: Step): JsonObject[] {
+  if (step.role === "assistant") return [{ role: "assistant", ...step.wire }];
+  if (step.role !== "results") return [{ role: step.role, content: step.text }];
+  const results = step.results.map(({ call, content }) => ({
+    role: "tool",
+    tool_call_id: call.id ?? "",
+    content: textContent(content),
+  }));
+  return step.text ? [...results, { role: "user", content: step.text }] : results;
+}

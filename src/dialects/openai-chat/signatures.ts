@@ -1,0 +1,25 @@
+import { isObject, type Json, type JsonObject, object, string } from "../../json.ts";
+
+// This protocol has no place for a signature, so each gateway has made one.
+const signatureKey = /^(thought_?signatures?|signature|reasoning_opaque|encrypted_content)$/i;
+const opaqueTypes = ["reasoning.encrypted", "redacted_thinking"];
+const inCallId = /(__thought__|__ts\d+__|_TSIG_)(.+)$/s;
+
+/** Changes every signature in a message or a call, wherever it travels. */
+export function mapSignatures(holder: JsonObject, change: (signature: string) => string): JsonObject {
+  const visit = (key: string, value: Json): Json => {
+    if (key === "arguments") return value;
+    if (Array.isArray(value)) return value.map((item) => visit(key, item));
+    if (isObject(value)) return mapSignatures(value, change);
+    if (typeof value !== "string" || value === "") return value;
+    if (key === "id") return value.replace(inCallId, (_, marker: string, signature) => marker + change(signature));
+    const opaque = key === "data" && opaqueTypes.includes(string(holder.type) ?? "");
+    return opaque || signatureKey.test(key) ? change(value) : value;
+  };
+  return Object.fromEntries(Object.entries(holder).map(([key, value]) => [key, visit(key, value)]));
+}
+
+/** Signs a call where Google's own compatible endpoint does. */
+export function signCall(call: JsonObject, signature: string): JsonObject {
+  return { ...call, extra_content: { ...object(call.extra_content), google: { thought_signature: signature } } };
+}

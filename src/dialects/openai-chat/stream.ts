@@ -1,0 +1,90 @@
+import type { Deviation } from "../../conversation/exchange.ts";
+import { isObject, type Json, type JsonObject, number, object, objects, omit, string, writeJson } from "../../json.ts";
+import { append, joinedArguments, joinText } from "../common.ts";
+import { endedEarly } from "../dialect.ts";
+import { readEvents, throwIfError } from "../sse.ts";
+
+type Note = (deviation: Deviation) => void;
+interface OpenCall {
+  index: number | undefined;
+  call: JsonObject;
+}
+
+export function assemble(stream: Uint8Array, note: Note): JsonObject {
+  const { events, done } = readEvents(stream);
+  const envelope: JsonObject = {};
+  const calls: OpenCall[] = [];
+  let message: JsonObject = { role: "assistant", content: null };
+  let finishReason: Json;
+
+  for (const event of events) {
+    for (const key of ["id", "model", "provider", "system_fingerprint", "usage"]) {
+      envelope[key] = event[key] || envelope[key];
+    }
+    const choice = object(objects(event.choices)[0]);
+    throwIfError(choice);
+    const { tool_calls, ...delta } = object(choice.delta);
+    if (Array.isArray(delta.content)) delta.content = joinText(objects(delta.content));
+    message = absorb(message, delta);
+    for (const fragment of objects(tool_calls)) addFragment(calls, fragment, note);
+    finishReason = choice.finish_reason || finishReason;
+  }
+
+  if (!finishReason && !done) throw endedEarly();
+  if (!finishReason) note("no-finish-reason");
+  if (!done) note("no-terminator");
+  if (calls.length > 0) {
+    for (const { call } of calls) joinedArguments(string(object(call.function).arguments) ?? "", note);
+    message.tool_calls = calls.map(({ call }) => call);
+  }
+  return { ...envelope, choices: [{ message, finish_reason: finishReason }] };
+}
+
+/** An unseen id opens a call whatever its index says, and so does an unseen index. */
+function addFragment(calls: OpenCall[], fragment: JsonObject, note: Note): void {
+  const index = number(fragment.index);
+  const id = string(fragment.id);
+  const piece = object(fragment.function);
+  if (index === undefined) note("missing-index");
+  if (isObject(piece.arguments)) note("object-arguments");
+
+  const atIndex = calls.filter((open) => index === undefined || open.index === index);
+  let open = atIndex.findLast(({ call }) => !id || !call.id || call.id === id);
+  // Without ids, only a second name with arguments of its own shows that another call has begun.
+  const earlier = object(open?.call.function);
+  if (!id && piece.name && string(earlier.arguments)?.endsWith("}") && string(piece.arguments)?.startsWith("{")) {
+    open = undefined;
+  }
+  if (!open) {
+    if (index !== undefined && atIndex.length > 0) note("shared-index");
+    else if (index !== undefined && index > calls.length) note("index-gap");
+    open = { index, call: { id: "", type: "function", function: { name: "", arguments: "" } } };
+    calls.push(open);
+  }
+  const input = isObject(piece.arguments) ? writeJson(piece.arguments) : piece.arguments;
+  open.call = absorb(open.call, { ...omit(fragment, "index"), function: { ...piece, arguments: input } });
+}
+
+const growingText = /^(content|refusal|arguments|text|summary|thinking|reasoning(_content|_text)?)$/;
+
+/** Adds a delta to what came before it. Unknown fields are kept, since any of them may hold a signature. */
+function absorb(before: JsonObject, delta: JsonObject): JsonObject {
+  const after = new Map(Object.entries(before));
+  for (const [key, value] of Object.entries(delta)) {
+    const old = after.get(key);
+    if (value === null || value === undefined || value === "") continue;
+    if (isObject(value)) after.set(key, absorb(object(old), value));
+    else if (Array.isArray(value)) after.set(key, value.reduce(absorbEntry, Array.isArray(old) ? old : []));
+    else after.set(key, typeof value === "string" && growingText.test(key) ? append(old, value) : value);
+  }
+  return Object.fromEntries(after);
+}
+
+/** A block of reasoning comes as a run of list entries, the last of which holds its signature. */
+function absorbEntry(list: Json[], entry: Json): Json[] {
+  const last = object(list.at(-1));
+  const continues = isObject(entry) && entry.type && entry.type === last.type && entry.index === last.index;
+  if (continues && !last.signature && !last.data) list[list.length - 1] = absorb(last, entry);
+  else list.push(entry);
+  return list;
+}
