@@ -6,6 +6,7 @@ import { findingMarkdown, indexMarkdown } from "./markdown.ts";
 import type { Finding, Report } from "./model.ts";
 import { findingPath } from "./paths.ts";
 import { reproFiles } from "./repro.ts";
+import { siteFiles } from "./site/files.tsx";
 
 /** The site carries its own copy, so that it can be published alone. */
 const alsoOnSite = (path: string) => [path, `site/${path}`];
@@ -19,6 +20,7 @@ export function reportFiles(report: Report): OutputFile[] {
       { paths: alsoOnSite(findingPath(finding.probe.id, "md")), content: () => findingMarkdown(report, finding) },
     ]),
     { paths: alsoOnSite("index.md"), content: () => indexMarkdown(report) },
+    ...siteFiles(report),
   ];
 }
 

@@ -25,7 +25,7 @@ function findingList({ findings }: Report, title: (finding: Finding) => string):
   const rows = findings.map((finding) => [
     finding.severity,
     title(finding),
-    `${say.reachText(finding)}: ${text(say.providerList(finding.affected.map(({ result }) => result)))}`,
+    text(say.affectedText(finding)),
     say.day(finding.firstSeen),
   ]);
   return section(
@@ -57,7 +57,7 @@ function matrix(report: Report): string {
 }
 
 function gaps(report: Report): string {
-  const reasons = [...say.outages(report), ...report.unprobed.map((row) => ({ row, reason: say.unprobedReason(row) }))];
+  const reasons = say.gaps(report);
   return section(
     "Not measured",
     list(reasons.map(({ row, reason }) => `${text(say.targetName(row))}: ${prose(reason)}`)),
@@ -90,7 +90,8 @@ function answer(known: Case): string {
   const folder = `../${reproPath(result)}`;
   return paragraphs(
     `### ${text(say.targetName(result))}`,
-    `${verdict(result)}. ${prose([result.summary, ...say.caveats(known)].join(" "))} ${say.datesText(known)}`,
+    `${verdict(result)}. ${prose([result.summary, ...say.caveats(known)].join(" "))}`,
+    text(`${say.datesText(known)} ${say.servedText(result)}`),
     trial && [`Its complete answer (HTTP ${trial.status}):`, block(trial.answer)],
     control && [`Its answer to the unchanged twin (HTTP ${control.status}):`, block(control.answer)],
     downloads(result)
@@ -108,7 +109,7 @@ export function findingMarkdown(report: Report, finding: Finding): string {
     list([
       `**Severity:** ${finding.severity}`,
       `**First seen:** ${say.day(finding.firstSeen)}; last confirmed ${say.day(finding.lastConfirmed)}`,
-      `**Affected:** ${say.reachText(finding)}: ${text(say.providerList(finding.affected.map(({ result }) => result)))}`,
+      `**Affected:** ${text(say.affectedText(finding))}`,
       `**Probe:** ${text(probe.id)}`,
     ]),
     section(
@@ -151,7 +152,7 @@ export function findingMarkdown(report: Report, finding: Finding): string {
     ),
     section(
       "Run it yourself",
-      "With canary-probe installed, replay the stored request, or probe afresh from your providers.yaml:",
+      say.runItYourself,
       block(canaryCommands(report, example), "sh"),
       trial && [
         `Or send the [request](../${reproPath(example)}/request.json) by hand:`,

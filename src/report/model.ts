@@ -1,6 +1,6 @@
 // The current state of every target, arranged for reading. Markdown, HTML, feed and badges all start here.
 
-import { type Case, type History, isBefore, isProblem, targetKey } from "../results/history.ts";
+import { type Case, type Change, changesOf, type History, isBefore, isProblem, targetKey } from "../results/history.ts";
 import type { ProbeText, Result, Severity, Status, TargetId } from "../results/run.ts";
 
 export interface Report extends Pick<History, "simulated" | "createdAt" | "updatedAt" | "note"> {
@@ -40,8 +40,18 @@ export interface Finding {
 }
 
 const severities: Severity[] = ["critical", "high", "medium", "low"];
-const worstFirst: Status[] = ["fail", "warn", "error", "inconclusive", "pass", "untestable", "skipped"];
-const rank = ({ result }: Case) => worstFirst.indexOf(result.status);
+const gravity: Status[] = ["fail", "warn", "error", "inconclusive", "pass", "untestable", "skipped"];
+const rank = ({ result }: Case) => gravity.indexOf(result.status);
+
+export const worstFirst = (cases: Case[]): Case[] => cases.toSorted((a, b) => rank(a) - rank(b));
+
+/** Newest first. */
+export function changesIn(cases: Case[]): Change[] {
+  const dated = cases
+    .flatMap((known) => changesOf(known).reverse())
+    .map((change) => ({ change, time: Date.parse(change.at) }));
+  return dated.sort((a, b) => b.time - a.time).map(({ change }) => change);
+}
 
 /** The case that speaks for several, such as a probe's variants. */
 export const worst = (cases: Case[]): Case => cases.reduce((a, b) => (rank(b) < rank(a) ? b : a));
@@ -85,7 +95,7 @@ export function buildReport(history: History, folder: string): Report {
 }
 
 function findingOf(probe: ProbeText, all: Case[]): Finding | undefined {
-  const cases = all.toSorted((a, b) => rank(a) - rank(b));
+  const cases = worstFirst(all);
   const affected = cases.filter(({ result }) => isProblem(result));
   const results = affected.map(({ result }) => result);
   const gravest = results.filter(({ status }) => status === results[0]?.status);

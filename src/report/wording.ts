@@ -3,7 +3,7 @@
 import { type Case, type Change, isProblem, type Reading } from "../results/history.ts";
 import type { Result, Status, Tally, TargetId } from "../results/run.ts";
 import { plural } from "../text.ts";
-import type { Finding, Report, Row } from "./model.ts";
+import { type Finding, type Report, type Row, worst } from "./model.ts";
 
 export const simulatedNotice = "These results come from simulated providers and say nothing about any real one.";
 
@@ -22,7 +22,7 @@ export const legend: Record<Status, { mark: string; meaning: string }> = {
 
 export const day = (time: string): string => time.slice(0, 10);
 
-const withVariant = (name: string, variant?: string) => (variant ? `${name} (${variant})` : name);
+export const withVariant = (name: string, variant?: string): string => (variant ? `${name} (${variant})` : name);
 
 export const targetName = ({ provider, model, variant }: TargetId & { variant?: string }): string =>
   withVariant(`${provider} · ${model}`, variant);
@@ -32,21 +32,51 @@ export const caseName = ({ probe, variant }: { probe: string; variant?: string }
 
 export const readingText = ({ status, outcome }: Reading): string => `${status}: ${outcome}`;
 
-/** The providers behind some results, the first few by name. */
-export function providerList(results: TargetId[], limit = 12): string {
-  const names = [...new Set(results.map((result) => result.provider))];
-  return names.length > limit
-    ? `${names.slice(0, limit).join(", ")} and ${names.length - limit} more`
-    : names.join(", ");
+export const runItYourself =
+  "With canary-probe installed, replay the stored request, or probe afresh from your providers.yaml:";
+
+function firstFew(names: string[], limit = 12): string {
+  return names.slice(0, limit).join(", ") + (names.length > limit ? ` and ${names.length - limit} more` : "");
 }
 
-export const reachText = ({ reach }: Finding): string => `${reach.affected} of ${plural(reach.measured, "target")}`;
+export const providerList = (results: Result[]): string =>
+  firstFew([...new Set(results.map(({ provider }) => provider))]);
+
+export function affectedText({ reach, affected }: Finding): string {
+  return `${reach.affected} of ${plural(reach.measured, "target")}: ${providerList(affected.map(({ result }) => result))}`;
+}
 
 export function remedyText({ worked, failed }: Finding["remedies"][number]): string {
   const where = (verb: string, results: Result[]) =>
-    results.length > 0 ? [`${verb} on ${[...results.slice(0, 12).map(targetName)].join(", ")}${more(results)}.`] : [];
-  const more = (results: Result[]) => (results.length > 12 ? ` and ${results.length - 12} more` : "");
+    results.length > 0 ? [`${verb} on ${firstFew(results.map(targetName))}.`] : [];
   return [...where("Worked", worked), ...where("Did not work", failed)].join(" ");
+}
+
+/** What a provider's support will ask for. */
+export function servedText({ turns = [] }: Result): string {
+  const labels = {
+    upstream: "Upstream",
+    model: "Served as",
+    fingerprint: "Fingerprint",
+    requestId: "Request id",
+  } as const;
+  return Object.entries(labels)
+    .flatMap(([field, label]) => {
+      const values = new Set(turns.flatMap((turn) => turn[field as keyof typeof labels] ?? []));
+      return values.size > 0 ? [`${label}: ${firstFew([...values], 3)}.`] : [];
+    })
+    .join(" ");
+}
+
+/** A provider in a few words. Without a single verdict it is not passing, only unmeasured. */
+export function standing(rows: Row[]): { status: "fail" | "warn" | "pass" | "none"; words: string } {
+  const cells = rows.flatMap((row) => [...row.byProbe.values()].map(worst));
+  const count = (status: Status) => cells.filter(({ result }) => result.status === status).length;
+  if (count("fail") > 0) return { status: "fail", words: `${count("fail")} failing` };
+  if (count("warn") > 0) return { status: "warn", words: plural(count("warn"), "warning") };
+  return count("pass") > 0
+    ? { status: "pass", words: `${count("pass")} passing` }
+    : { status: "none", words: "not measured" };
 }
 
 export function changeKind({ from, to }: Change): "New" | "Fixed" | "Regressed" | "Changed" {
@@ -83,19 +113,17 @@ export function caveats({ result, lapse, checkedAt }: Case): string[] {
   ].filter((caveat) => typeof caveat === "string");
 }
 
-export const unprobedReason = (row: Row): string => row.cases[0]?.result.summary ?? "Not run yet.";
-
-/** Targets whose latest check measured nothing in places, each with the first reason. */
-export function outages({ rows }: Report): { row: Row; reason: string }[] {
-  return rows.flatMap((row) => {
+/** The targets whose latest check ended in errors, then those never probed, each with the first reason. */
+export function gaps({ rows, unprobed }: Report): { row: Row; reason: string }[] {
+  const outages = rows.flatMap((row) => {
     const errors = row.cases.filter(({ lapse, result }) => (lapse ?? result).status === "error");
     const [first] = errors;
     if (!first) return [];
     const { outcome, summary } = first.lapse ?? first.result;
-    return [
-      { row, reason: `${plural(errors.length, "check")} ended in ${outcome} on ${day(first.checkedAt)}. ${summary}` },
-    ];
+    const when = day(first.checkedAt);
+    return [{ row, reason: `${plural(errors.length, "check")} ended in an error on ${when} (${outcome}). ${summary}` }];
   });
+  return [...outages, ...unprobed.map((row) => ({ row, reason: row.cases[0]?.result.summary ?? "Not run yet." }))];
 }
 
 /** Outside text with its line breaks and tabs, but nothing that XML forbids or that disguises what is shown. */

@@ -1,0 +1,94 @@
+// What was sent and what came back, at a glance.
+
+import type { Evidence, Result, Transcript } from "../../results/run.ts";
+import { targetName } from "../wording.ts";
+import { Mark } from "./layout.tsx";
+
+export function Picture({ result, evidence }: { result: Result; evidence: Evidence }) {
+  const { trial, control, pairs } = evidence;
+  return (
+    <figure>
+      <figcaption>One trial on {targetName(result)}</figcaption>
+      <ol class="turns">
+        {trial.outline.map(({ role, text }) => (
+          <li class={role}>
+            <span>{role}</span>
+            <samp>{text}</samp>
+          </li>
+        ))}
+      </ol>
+      <div class="replies">
+        <Reply label="Answer" status={result.status} transcript={trial} />
+        {control && <Reply label="Answer to the unchanged twin" transcript={control} />}
+      </div>
+      {pairs && <Pairs pairs={pairs} />}
+    </figure>
+  );
+}
+
+export function Reply({
+  label,
+  status,
+  transcript,
+}: {
+  label: string;
+  status?: Result["status"];
+  transcript: Transcript;
+}) {
+  return (
+    <div class="reply" data-status={status}>
+      <small>
+        {label}, HTTP {transcript.status}
+      </small>
+      <samp>{transcript.answer || <i>(empty)</i>}</samp>
+    </div>
+  );
+}
+
+const ordinal = (position: number) => `${position + 1}${["st", "nd", "rd"][position] ?? "th"}`;
+
+/** A line follows each code from the call it answered to the key it was reported under. Right pairs do not cross. */
+function Pairs({ pairs }: { pairs: NonNullable<Evidence["pairs"]> }) {
+  const lines = pairs.flatMap(({ sent }, from) =>
+    pairs.flatMap(({ answered }, to) => (answered?.toLowerCase() === sent.toLowerCase() ? [{ from, to }] : [])),
+  );
+  return (
+    <div class="pairs">
+      <small>Sent, each under its own call</small>
+      <small>Reported by the model</small>
+      <ul>
+        {pairs.map(({ key, sent, position }) => (
+          <li>
+            <span>
+              {key} <code>{sent}</code>
+            </span>
+            <small>sent {ordinal(position)}</small>
+          </li>
+        ))}
+      </ul>
+      <svg viewBox={`0 0 100 ${pairs.length * 10}`} preserveAspectRatio="none" aria-hidden="true">
+        {lines.map(({ from, to }) => (
+          <path
+            class={from === to ? undefined : "crossed"}
+            d={`M0 ${from * 10 + 5}C50 ${from * 10 + 5} 50 ${to * 10 + 5} 100 ${to * 10 + 5}`}
+          />
+        ))}
+      </svg>
+      <ul>
+        {pairs.map(({ key, answered }, index) => {
+          const right = lines.some(({ from, to }) => from === index && to === index);
+          return (
+            <li>
+              <span>
+                {key} {answered !== null && <code>{answered}</code>}
+              </span>
+              <small>
+                <Mark status={right ? "pass" : "fail"} /> {right ? "right" : answered === null ? "missing" : "wrong"}
+              </small>
+            </li>
+          );
+        })}
+      </ul>
+    </div>
+  );
+}
