@@ -28,6 +28,11 @@ program
   )
   .action(lazily(() => import("./report.ts")));
 
+program
+  .command("init")
+  .description("Write a starter providers.yaml and a GitHub workflow; overwrites nothing")
+  .action(lazily(() => import("./init.ts")));
+
 // lint
 
 // template

@@ -1,6 +1,7 @@
 import { request } from "undici";
 import type { Change } from "../results/history.ts";
 import { clip, oneLine, plural } from "../text.ts";
+import { dispatcherFor } from "../transport/proxy.ts";
 import { changeText } from "./wording.ts";
 
 const shown = 20;
@@ -23,6 +24,7 @@ export async function postChanges(changes: Change[], url: string, env: NodeJS.Pr
   ];
   try {
     const { statusCode, body } = await request(url, {
+      dispatcher: dispatcherFor(url, env),
       method: "POST",
       headers: { "content-type": "application/json" },
       body: JSON.stringify({ text: lines.join("\n"), mrkdwn: false, unfurl_links: false }),

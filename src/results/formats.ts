@@ -1,6 +1,6 @@
 // Checks stored files before they are trusted. Loaded only when there is one to read, as zod is slow to load.
 
-import { z } from "zod";
+import * as z from "zod";
 import type { History } from "./history.ts";
 import { type Run, statuses } from "./run.ts";
 

@@ -7,6 +7,7 @@ import { publish } from "../../src/cli/publish.ts";
 import { block, prose, table, text } from "../../src/report/markdown-syntax.ts";
 import { slug } from "../../src/report/paths.ts";
 import { canaryCommands } from "../../src/report/repro.ts";
+import { oneLine } from "../../src/text.ts";
 import { contents, read, result, runOf, runSaying } from "../results/runs.js";
 import { scratch } from "../support/cli.js";
 
@@ -98,12 +99,10 @@ test("Markdown text renders as itself, in a paragraph, a cell or a block", () =>
   const check = (value) => {
     const paragraph = marked.parse(text(value));
     expect(tags(paragraph)).toBe("<p");
-    expect(paragraph.slice(3, -5).replace(/&#?\w+;/g, (entity) => entities[entity])).toBe(
-      value.replace(/\n+/g, " ").trim(),
-    );
+    expect(paragraph.slice(3, -5).replace(/&#?\w+;/g, (entity) => entities[entity])).toBe(oneLine(value));
     expect(tags(marked.parse(prose(value)))).toMatch(/^<p(<code)*$/);
     expect(marked.parse(table(["a", "b"], [[text(value), "end"]]))).toMatch(/<td>[^<]+<\/td>\n<td>end</);
-    expect(marked.lexer(block(value))).toMatchObject([{ type: "code", text: value }]);
+    expect([...marked.lexer(block(value))]).toMatchObject([{ type: "code", text: value }]);
   };
   fc.assert(fc.property(awkward, check), { seed: 5, numRuns: 1000 });
 });
