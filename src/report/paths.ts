@@ -25,7 +25,14 @@ export const providerPath = (provider: string): string => `providers/${slug(prov
 
 export const badgePath = (provider: string): string => `badges/${slug(provider)}.svg`;
 
-export const caseSlug = (result: Result): string =>
-  hashed(`${result.provider} ${result.model} ${result.variant ?? ""}`, caseKey(result));
+// Every page that mentions a result asks for this again.
+const caseSlugs = new WeakMap<Result, string>();
+
+export function caseSlug(result: Result): string {
+  const { provider, model, variant = "" } = result;
+  const name = caseSlugs.get(result) ?? hashed(`${provider} ${model} ${variant}`, caseKey(result));
+  caseSlugs.set(result, name);
+  return name;
+}
 
 export const reproPath = (result: Result): string => `repro/${slug(result.probe)}/${caseSlug(result)}`;

@@ -3,7 +3,7 @@
 import { type Case, type Change, isProblem, type Reading } from "../results/history.ts";
 import type { Result, Status, Tally, TargetId } from "../results/run.ts";
 import { plural } from "../text.ts";
-import { type Finding, type Report, type Row, worst } from "./model.ts";
+import { type Finding, groupBy, type Report, type Row, worst } from "./model.ts";
 
 export const simulatedNotice = "These results come from simulated providers and say nothing about any real one.";
 
@@ -42,8 +42,12 @@ function firstFew(names: string[], limit = 12): string {
 export const providerList = (results: Result[]): string =>
   firstFew([...new Set(results.map(({ provider }) => provider))]);
 
+/** A title states one outcome, so providers with another are never listed as if they shared it. */
 export function affectedText({ reach, affected }: Finding): string {
-  return `${reach.affected} of ${plural(reach.measured, "target")}: ${providerList(affected.map(({ result }) => result))}`;
+  const results = affected.map(({ result }) => result);
+  const byOutcome = [...groupBy(results, ({ outcome }) => outcome)];
+  const who = byOutcome.map(([outcome, some]) => providerList(some) + (byOutcome.length > 1 ? ` (${outcome})` : ""));
+  return `${reach.affected} of ${plural(reach.measured, "target")}: ${who.join("; ")}`;
 }
 
 export function remedyText({ worked, failed }: Finding["remedies"][number]): string {
@@ -126,9 +130,11 @@ export function gaps({ rows, unprobed }: Report): { row: Row; reason: string }[]
   return [...outages, ...unprobed.map((row) => ({ row, reason: row.cases[0]?.result.summary ?? "Not run yet." }))];
 }
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: whole pages pass through this, and \p{Cc} is far slower
+const unprintable = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]/g;
+
 /** Outside text with its line breaks and tabs, but nothing that XML forbids or that disguises what is shown. */
-export const printable = (text: string): string =>
-  text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]|[\p{Cs}\p{Bidi_Control}\ufffe\uffff]/gu, "\ufffd");
+export const printable = (text: string): string => text.replaceAll("\r\n", "\n").replace(unprintable, "\ufffd");
 
 /** Splits prose at `code spans`: the pieces at odd places are code. */
 export const spans = (prose: string): string[] => prose.split(/(?<!`)`([^`]+)`(?!`)/);

@@ -29,7 +29,7 @@ test("a finding states the fault, the evidence, every provider, the cause and th
   expect(page).toMatch(/^# Tool results are paired by position\n/);
   for (const part of [
     "**Severity:** critical",
-    "**Affected:** 2 of 3 targets: bad, idless",
+    "**Affected:** 2 of 3 targets: bad (swapped); idless (positional-by-design)",
     "Paris=TOK222, Tokyo=PAR111",
     "| good · m | ✓ pass: pairs-by-id |",
     "| down · m | E error: unreachable |",

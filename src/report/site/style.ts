@@ -150,7 +150,12 @@ figcaption { color: var(--muted); font-size: .8125rem; }
 .pairs path { fill: none; stroke: var(--pass); stroke-width: 2; vector-effect: non-scaling-stroke; }
 .pairs .crossed { stroke: var(--fail); }
 
+@media (min-width: 78rem) {
+  .scroll { max-width: none; max-height: none; overflow: visible; border-radius: 0; }
+}
 @media (max-width: 40rem) {
+  .pairs code { display: table; }
+  .pairs li { display: block; }
   .findings li, .turns li, .outcomes { grid-template-columns: 1fr; }
   .findings li > small, .rows thead { display: none; }
   .rows tbody tr { display: block; padding: .6rem 0; border-bottom: 1px solid var(--line); }
