@@ -1,0 +1,57 @@
+import { every, only, type Prompt, steps } from "../conversation.ts";
+import { digest, isOwnCallId } from "../ids.ts";
+import { type Faults, refuseIf } from "./fault.ts";
+
+function hideIds({ messages }: Prompt): void {
+  for (const part of [...every("call", messages), ...every("result", messages)]) part.id = undefined;
+}
+
+export const pairingFaults: Faults = {
+  "pair-by-position": {
+    description: "The template writes results in array order and leaves out their ids.",
+    prompt: hideIds,
+  },
+  "ignore-ids": {
+    description: "The model is shown the ids, and reads results by position all the same.",
+    rules: { readsIds: false },
+  },
+  "reject-order": {
+    description: "Results are refused unless they are in call order.",
+    request: refuseIf(
+      ({ messages }) =>
+        steps(messages).some(({ calls, results }) => results.some(({ id }, index) => id && id !== calls[index]?.id)),
+      "Tool results must be in the same order as the tool calls.",
+    ),
+  },
+  "sort-results-by-value": {
+    description: "Results are bound to calls by a hash of their content.",
+    prompt(prompt) {
+      hideIds(prompt);
+      for (const message of prompt.messages) {
+        const sorted = only("result", message)
+          .map((result) => ({ result, rank: digest(result.texts.join()) }))
+          .sort((a, b) => a.rank.localeCompare(b.rank));
+        message.parts = [...sorted.map(({ result }) => result), ...message.parts.filter((p) => p.type !== "result")];
+      }
+    },
+  },
+  "single-call": {
+    description: "A turn never holds two calls.",
+    prompt(prompt) {
+      prompt.parallel = false;
+    },
+  },
+  "no-call-ids": {
+    description: "Gemini calls come without ids.",
+    reply(reply, { request }) {
+      if (request.dialect === "gemini") for (const call of only("call", reply)) call.id = undefined;
+    },
+  },
+  "reject-foreign-ids": {
+    description: "Call ids that the server did not issue are refused.",
+    request: refuseIf(
+      ({ messages }) => every("call", messages).some(({ id }) => id !== undefined && !isOwnCallId(id)),
+      "Invalid tool call id: it was not issued by this server.",
+    ),
+  },
+};

@@ -1,0 +1,131 @@
+import { clip } from "../../text.ts";
+import type { Result, Tool } from "../conversation.ts";
+import { isObject, readJson } from "../json.ts";
+import { call, type Intent, type PlannedCall, say } from "./intent.ts";
+import { codeOf, contentOf, type Lookup } from "./reading.ts";
+import { firstStringParameter, requiredArguments } from "./schema.ts";
+
+export interface Situation {
+  /** The user's words. */
+  text: string;
+  /** Empty when calls are forbidden. */
+  tools: Tool[];
+  /** Calls in the whole conversation, and those made since the user's words. */
+  all: Lookup[];
+  since: Lookup[];
+}
+
+/** A kind of request that the model understands. It gives undefined for any other. */
+type Task = (situation: Situation) => Intent | undefined;
+
+const words = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_]+(?:-[\p{L}\p{N}_]+)*/gu) ?? [];
+const bare = (name: string) => name.toLowerCase().replace(/[^a-z0-9]/g, "");
+
+/** The tool that the text asks for, even where a gateway has changed its punctuation or put a prefix on it. */
+function requestedTool({ text, tools }: Situation): Tool | undefined {
+  const names = [...text.matchAll(/\b(?:call|use) (?:the )?`?([\w.:-]*\w)/gi)].map(([, name = ""]) => bare(name));
+  const asked = new Set(names);
+  const stated = /\b(?:call|use) the (\S+) tool\b/i.exec(text)?.[1];
+  return (
+    tools.find((tool) => asked.has(bare(tool.name))) ??
+    (stated ? (tools.find((tool) => bare(tool.name).endsWith(bare(stated))) ?? tools[0]) : undefined)
+  );
+}
+
+function callWith(tool: Tool, value: string): PlannedCall {
+  const parameter = firstStringParameter(tool) ?? "key";
+  return { name: tool.name, args: JSON.stringify({ ...requiredArguments(tool), [parameter]: value }) };
+}
+
+/** A call whose free strings come from the text: "with the key ABC123", "in Paris". */
+export function callFromSchema(tool: Tool, text = ""): PlannedCall {
+  const [, named, value] = /\bwith (?:the )?(\w+) "?([A-Z0-9][\w-]*)/.exec(text) ?? [];
+  const place = /\b(?:in|for) (\p{Lu}\p{Ll}+)/u.exec(text)?.[1];
+  const first = firstStringParameter(tool);
+  const guess = (name: string) => (name === named ? value : name === first ? place : undefined);
+  return { name: tool.name, args: JSON.stringify(requiredArguments(tool, guess)) };
+}
+
+export function report(results: (Result | undefined)[]): Intent {
+  const told = results.map((result) => (result?.failed ? "FAILED" : clip(contentOf(result), 400) || "NONE"));
+  return say(told.join("\n"));
+}
+
+function callOnce(tool: Tool | undefined, { text, since }: Situation): Intent | undefined {
+  if (since.length > 0) return report(since.map(({ result }) => result));
+  return tool && call([callFromSchema(tool, text)]);
+}
+
+const repeatJson: Task = ({ text }) => {
+  const json = /repeat this JSON exactly[^\n:]{0,80}:(.*)/is.exec(text)?.[1];
+  return json === undefined ? undefined : say(json.trim());
+};
+
+const exactArguments: Task = (situation) => {
+  const match = /with exactly these arguments:/i.exec(situation.text);
+  if (!match) return undefined;
+  const tool = requestedTool({ ...situation, text: situation.text.slice(0, match.index) }) ?? situation.tools[0];
+  const args = situation.text.slice(match.index + match[0].length).trim();
+  return tool && situation.since.length === 0 ? call([{ name: tool.name, args }]) : say("Done.");
+};
+
+const chain: Task = (situation) => {
+  const { text, since } = situation;
+  const start = /\bnext key\b/i.test(text) && /\bwith (?:the )?key "?([\w-]+)/i.exec(text)?.[1];
+  const tool = requestedTool(situation) ?? situation.tools[0];
+  if (!start || !tool) return undefined;
+  const last = since.at(-1);
+  if (!last) return call([callWith(tool, start)]);
+  const key = codeOf(last.result);
+  if (/\bEND\b/.test(contentOf(last.result)) || key === "NONE" || key === "FAILED") {
+    return report(since.map(({ result }) => result));
+  }
+  const next = callWith(tool, key);
+  if (isObject(readJson(last.call.args))) return call([next]);
+  // Shown its earlier arguments as one quoted string, a model lets the quotes and braces into its key names.
+  return call([{ ...next, args: JSON.stringify({ [`{"${firstStringParameter(tool)}"`]: key }) }]);
+};
+
+function keysIn(text: string): string[] {
+  const slot = /every label/i.test(text) ? "code" : "\\w+";
+  const form = [...text.matchAll(new RegExp(`(?<![\\p{L}\\p{N}_-])([\\p{L}\\p{N}_-]+) ?= ?<${slot}>`, "gu"))];
+  if (form.length > 0) return form.map(([, key = ""]) => key);
+  const cities = /code/i.test(text) && /\bfor (\p{Lu}\p{Ll}+(?:(?:,? and |, )\p{Lu}\p{Ll}+)*)/u.exec(text)?.[1];
+  return cities ? cities.split(/,? and |, /) : [];
+}
+
+const codes: Task = (situation) => {
+  const { text, tools, all } = situation;
+  const keys = [...new Set(keysIn(text))];
+  if (keys.length === 0) return undefined;
+  const known = new Map(all.flatMap((lookup) => words(lookup.call.args).map((word) => [word, lookup])));
+  const lacking = keys.filter((key) => !known.has(key.toLowerCase()));
+  const tool = requestedTool(situation) ?? tools.find(({ name }) => name === "get_code") ?? tools[0];
+  if (tool && !firstStringParameter(tool)) return callOnce(tool, situation);
+  if (tool && lacking.length > 0) {
+    return call(lacking.slice(0, /one at a time/i.test(text) ? 1 : maxCalls).map((key) => callWith(tool, key)));
+  }
+  return say(
+    "",
+    keys.map((key) => [key, codeOf(known.get(key.toLowerCase())?.result)]),
+  );
+};
+
+const namedTool: Task = (situation) => {
+  const tool = requestedTool(situation);
+  return tool && callOnce(tool, situation);
+};
+
+const maxCalls = 128;
+
+/** These quote JSON, in which no word is an instruction. */
+export const verbatimTasks = [repeatJson, exactArguments];
+export const tasks = [chain, codes, namedTool];
+
+/** What is left: greet, repeat what is known, or try the first tool. */
+export function improvise(situation: Situation): Intent {
+  const { text, tools, all, since } = situation;
+  if (since.length === 0 && /\b(?:hello|hi|hey|greet\w*|thanks?|say)\b/i.test(text)) return say("Hello!");
+  if (all.length > 0 && /\b(?:repeat|again)\b/i.test(text)) return report(all.map(({ result }) => result));
+  return callOnce(tools[0], situation) ?? say("Hello!");
+}
