@@ -1,0 +1,67 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+export const models = ["gemini-3.8-flash", "gemini-4-argon"];
+
+const startupMs = 180_000;
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+async function answers(url) {
+  try {
+    await (await fetch(url, { signal: AbortSignal.timeout(5000) })).arrayBuffer();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Runs a server with a bare environment, in a throwaway home that holds `files`, and waits until it answers. */
+export async function launch({ command, args, port, env = {}, files = {} }) {
+  const home = await mkdtemp(join(tmpdir(), "canary-gateway-"));
+  for (const [name, content] of Object.entries(files)) await writeFile(join(home, name), content);
+
+  const child = spawn(command, args, { cwd: home, env: { HOME: home, ...env }, stdio: ["ignore", "pipe", "pipe"] });
+  let log = "";
+  const record = (chunk) => {
+    log = (log + chunk).slice(-4000);
+  };
+  child.on("error", record);
+  child.stdout.on("data", record);
+  child.stderr.on("data", record);
+
+  const kill = () => child.kill("SIGKILL");
+  process.once("exit", kill);
+  let ended = false;
+  const closed = new Promise((resolve) => child.once("close", resolve)).then(() => {
+    ended = true;
+  });
+  const close = async () => {
+    process.off("exit", kill);
+    kill();
+    await closed;
+    await rm(home, { recursive: true, force: true });
+  };
+
+  const url = `http://127.0.0.1:${port}`;
+  const deadline = Date.now() + startupMs;
+  while (!(await answers(url))) {
+    if (ended || Date.now() > deadline) {
+      await close();
+      throw new Error(`${command} did not start:\n${log}`);
+    }
+    await sleep(100);
+  }
+  return { url, close };
+}
