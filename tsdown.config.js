@@ -1,7 +1,7 @@
 import { defineConfig } from "tsdown";
 
 export default defineConfig({
-  entry: { cli: "src/cli/main.ts", index: "src/index.ts" },
+  entry: { cli: "src/cli/main.ts", index: "src/index.ts", "template-worker": "src/diagnose/template/worker.ts" },
   platform: "node",
   target: "node20",
   fixedExtension: false,

@@ -42,7 +42,16 @@ program
 
 // lint
 
-// template
+program
+  .command("template")
+  .description("Tell whether a chat template keeps each tool result paired with its call")
+  .argument("<source>", "a .jinja file, tokenizer_config.json, GGUF file, or the URL of llama.cpp or Ollama")
+  .option("--name <name>", "which of a file's named templates (default: tool_use, else default)")
+  .option("--model <id>", "which model, on a server that has several")
+  .option("--api-key-env <name>", "the variable that holds the server's key")
+  .option("--timeout <seconds>", "how long to wait for each of the server's answers", "120")
+  .option("--json", "print the finding as JSON")
+  .action(lazily(() => import("./template.ts")));
 
 try {
   await program.parseAsync();
