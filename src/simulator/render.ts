@@ -32,7 +32,7 @@ export function unwrap(value: unknown): string[] {
   if (Array.isArray(value)) return value.flatMap(unwrap);
   if (isObject(value)) {
     const keys = Object.keys(value).filter((key) => key !== "name" && key !== "type");
-    const isEnvelope = keys.length > 0 ? keys.every((key) => envelopeKeys.includes(key)) : !("name" in value);
+    const isEnvelope = keys.length > 0 ? keys.every((key) => envelopeKeys.includes(key)) : writeJson(value) === "{}";
     if (isEnvelope) return keys.flatMap((key) => unwrap(value[key]));
   }
   return [writeJson(value)];

@@ -132,11 +132,9 @@ describe.each([false, true])("the official SDKs finish a signed tool exchange (s
     };
     const opening = user([{ text: prompt }]);
     const turn = await send([opening]);
-    const results = turn.content
-      .slice(1)
-      .map(({ toolUse }) => ({
-        toolResult: { toolUseId: toolUse.toolUseId, content: [{ text: codes[toolUse.input.city] }] },
-      }));
+    const results = turn.content.slice(1).map(({ toolUse }) => ({
+      toolResult: { toolUseId: toolUse.toolUseId, content: [{ text: codes[toolUse.input.city] }] },
+    }));
     expect((await send([opening, turn, user(results.reverse())])).content.at(-1).text).toBe(rightAnswer);
   });
 });

@@ -43,3 +43,37 @@ export async function chatHistory(url, fields, text = prompt) {
   const results = turn.tool_calls.map((call) => chatResult(call, codes[JSON.parse(call.function.arguments).city]));
   return [user(text), turn, ...results.reverse()];
 }
+
+/** Plays a conversation to its end, answering each call with `resultOf`. */
+export async function play(url, text, tools, resultOf, fields = {}) {
+  const messages = [user(text)];
+  const calls = [];
+  while (messages.length < 20) {
+    const turn = messageOf(await chat(url, messages, { tools, ...fields }));
+    if (!turn.tool_calls) return { calls, answer: turn.content };
+    calls.push(turn.tool_calls.map((call) => call.function.arguments));
+    messages.push(
+      turn,
+      ...turn.tool_calls.map((call) => chatResult(call, resultOf(JSON.parse(call.function.arguments || "{}")))),
+    );
+  }
+  throw new Error("The model never stopped calling.");
+}
+
+export const chainPrompt =
+  "Call the follow tool with the key ABC123. Each result is the next key: call follow again with it, one at a time, until a result says END.";
+export const followTool = chatTool("follow", { type: "object", properties: { key: { type: "string" } } });
+export const storePrompt = (json) => `Call the store tool once with exactly these arguments:\n${json}`;
+
+export const itemTool = chatTool("mcp__lab__get_item", {
+  type: "object",
+  properties: {
+    nested: { type: "object", properties: { inner: { const: "A" } }, required: ["inner"] },
+    linked: { $ref: "#/$defs/link" },
+    either: { anyOf: [{ type: "null" }, { type: "string", enum: ["C"] }] },
+    title: { enum: ["D"] },
+    note: { type: "string" },
+  },
+  required: ["nested", "linked", "either", "title"],
+  $defs: { link: { enum: ["B"] } },
+});

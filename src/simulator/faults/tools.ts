@@ -20,8 +20,8 @@ function mapProperties(schema: object, change: (property: unknown, name: string)
 /** Removes keys wherever they occur, without asking whether they are keywords or parameters. */
 function without(value: unknown, keys: string[]): unknown {
   return JSON.parse(JSON.stringify(value), (key, field) => {
-    if (key === "required" && Array.isArray(field)) return field.filter((name) => !keys.includes(name));
-    return keys.includes(key) ? undefined : field;
+    if (keys.includes(key)) return undefined;
+    return key === "required" && Array.isArray(field) ? field.filter((name) => !keys.includes(name)) : field;
   });
 }
 

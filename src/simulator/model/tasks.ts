@@ -18,6 +18,8 @@ export interface Situation {
 /** A kind of request that the model understands. It gives undefined for any other. */
 type Task = (situation: Situation) => Intent | undefined;
 
+const maxCalls = 128;
+
 const words = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_]+(?:-[\p{L}\p{N}_]+)*/gu) ?? [];
 const bare = (name: string) => name.toLowerCase().replace(/[^a-z0-9]/g, "");
 
@@ -115,8 +117,6 @@ const namedTool: Task = (situation) => {
   const tool = requestedTool(situation);
   return tool && callOnce(tool, situation);
 };
-
-const maxCalls = 128;
 
 /** These quote JSON, in which no word is an instruction. */
 export const verbatimTasks = [repeatJson, exactArguments];

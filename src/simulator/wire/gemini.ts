@@ -151,7 +151,8 @@ export const gemini: Wire = {
   events,
   frame(all, query) {
     if (query.get("alt") === "sse") return serverSentEvents(all, "\r\n");
-    const items = all.map(({ data }, position) => `${position === 0 ? "[" : ",\r\n"}${writeJson(data)}`);
+    // Gateways split this array by Google's exact whitespace.
+    const items = all.map(({ data }, position) => `${position === 0 ? "[" : ",\r\n"}${writeJson(data)}\n`);
     return { contentType: "application/json", chunks: [...items, "]"] };
   },
   error: (refusal) => ({ body: googleError(refusal) }),
