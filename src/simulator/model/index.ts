@@ -18,7 +18,10 @@ export function plan(prompt: Prompt, readsIds: boolean): Intent {
       text,
       tools,
       all,
-      since: all.filter((lookup) => lookup.position > position),
+      // On demand, since a long history can hold a remark beside every result.
+      get since() {
+        return all.filter((lookup) => lookup.position > position);
+      },
     }),
   );
   const verbatim = firstUnderstood(situations, verbatimTasks);
