@@ -1,4 +1,3 @@
-import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 // Each of these needs something that `npm test` must do without: recordings, gateways, a browser, a model.
@@ -6,7 +5,6 @@ const heavy = ["recorded", "real", "browser", "workflows", "model"];
 const minutes = 60_000;
 
 export default defineConfig({
-  resolve: { alias: { "canary-probe": fileURLToPath(new URL("src/index.ts", import.meta.url)) } },
   test: {
     globalSetup: "test/support/build.js",
     projects: [

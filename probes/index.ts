@@ -1,1 +1,66 @@
-export const builtInProbes = [];
+import type { Probe } from "../src/kit.ts";
+import parallelCalls from "./pairing/parallel-calls.ts";
+import toolOrder from "./pairing/tool-order.ts";
+import toolOrderRotated from "./pairing/tool-order-rotated.ts";
+import toolOrderScripted from "./pairing/tool-order-scripted.ts";
+import signatureCorrupt from "./signature/signature-corrupt.ts";
+import { crossConversation, crossKey, crossModel, crossRoute } from "./signature/signature-cross.ts";
+import signatureMissing from "./signature/signature-missing.ts";
+import signatureOptional from "./signature/signature-optional.ts";
+import signatureReplay from "./signature/signature-replay.ts";
+import signatureStore from "./signature/signature-store.ts";
+import toolArguments from "./tools/arguments.ts";
+import callChain from "./tools/call-chain.ts";
+import callIds from "./tools/call-ids.ts";
+import concurrentStreams from "./tools/concurrent-streams.ts";
+import cutoff from "./tools/cutoff.ts";
+import finishReason from "./tools/finish-reason.ts";
+import longInput from "./tools/long-input.ts";
+import markupLeak from "./tools/markup-leak.ts";
+import noArguments from "./tools/no-arguments.ts";
+import reasoningReplay from "./tools/reasoning-replay.ts";
+import responseCache from "./tools/response-cache.ts";
+import siblingText from "./tools/sibling-text.ts";
+import storedResponse from "./tools/stored-response.ts";
+import streamAssembly from "./tools/stream-assembly.ts";
+import systemMessages from "./tools/system-messages.ts";
+import toolChoice from "./tools/tool-choice.ts";
+import toolResult from "./tools/tool-result.ts";
+import toolSchema from "./tools/tool-schema.ts";
+import validHistory from "./tools/valid-history.ts";
+
+/** In the order of the reports. */
+export const builtInProbes: Probe[] = [
+  toolOrder,
+  toolOrderRotated,
+  toolOrderScripted,
+  parallelCalls,
+  signatureReplay,
+  signatureMissing,
+  signatureOptional,
+  signatureCorrupt,
+  crossModel,
+  crossKey,
+  crossRoute,
+  crossConversation,
+  signatureStore,
+  toolArguments,
+  toolResult,
+  reasoningReplay,
+  toolSchema,
+  siblingText,
+  longInput,
+  systemMessages,
+  toolChoice,
+  cutoff,
+  callChain,
+  responseCache,
+  streamAssembly,
+  finishReason,
+  callIds,
+  noArguments,
+  markupLeak,
+  concurrentStreams,
+  validHistory,
+  storedResponse,
+];

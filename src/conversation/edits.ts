@@ -16,7 +16,7 @@ export type Edit =
   | { kind: "append-reasoning"; text: string }
   /** Sends `reasoning` as `reasoning_content`, and the other way round. */
   | { kind: "rename-reasoning" }
-  /** Replaces the turn by calls of our own. `signed` ones get the placeholder signature. */
+  /** Replaces the turn by calls of our own. They get the placeholder if `signed`, or if Google signed the turn. */
   | { kind: "script"; calls: ScriptedCall[]; signed: boolean };
 
 export interface ScriptedCall {

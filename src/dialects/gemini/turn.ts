@@ -62,7 +62,7 @@ function editParts(parts: JsonObject[], change: Edit): JsonObject[] {
       return parts;
     case "script": {
       const calls = change.calls.map(({ id, name, arguments: args }) => ({ functionCall: { id, name, args } }));
-      return change.signed ? editParts(calls, { kind: "dummy-signature" }) : calls;
+      return change.signed || parts.some(signatureOf) ? editParts(calls, { kind: "dummy-signature" }) : calls;
     }
   }
 }

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, object, string } from "../../json.ts";
+import { isObject, type Json, type JsonObject, object, string, writeJson } from "../../json.ts";
 
 // This protocol has no place for a signature, so each gateway has made one.
 const signatureKey = /^(thought_?signatures?|signature|reasoning_opaque|encrypted_content)$/i;
@@ -17,6 +17,11 @@ export function mapSignatures(holder: JsonObject, change: (signature: string) =>
     return opaque || signatureKey.test(key) ? change(value) : value;
   };
   return Object.fromEntries(Object.entries(holder).map(([key, value]) => [key, visit(key, value)]));
+}
+
+/** Claude's and OpenAI's signatures travel in some of the same places, but have no placeholder. */
+export function isSignedByGoogle(message: JsonObject): boolean {
+  return /"thought_?signature":"|"google-gemini|__thought__/i.test(writeJson(message));
 }
 
 /** Signs a call where Google's own compatible endpoint does. */

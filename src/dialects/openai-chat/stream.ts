@@ -40,7 +40,7 @@ export function assemble(stream: Uint8Array, note: Note): JsonObject {
   return { ...envelope, choices: [{ message, finish_reason: finishReason }] };
 }
 
-/** An unseen id opens a call whatever its index says, and so does an unseen index. */
+/** A name under an unseen id opens a call whatever its index says, and so does an unseen index. */
 function addFragment(calls: OpenCall[], fragment: JsonObject, note: Note): void {
   const index = number(fragment.index);
   const id = string(fragment.id);
@@ -49,7 +49,7 @@ function addFragment(calls: OpenCall[], fragment: JsonObject, note: Note): void 
   if (isObject(piece.arguments)) note("object-arguments");
 
   const atIndex = calls.filter((open) => index === undefined || open.index === index);
-  let open = atIndex.findLast(({ call }) => !id || !call.id || call.id === id);
+  let open = atIndex.findLast(({ call }) => !id || !piece.name || !call.id || call.id === id);
   // Without ids, only a second name with arguments of its own shows that another call has begun.
   const earlier = object(open?.call.function);
   if (!id && piece.name && string(earlier.arguments)?.endsWith("}") && string(piece.arguments)?.startsWith("{")) {

@@ -3,7 +3,7 @@ import { dummySignature, type Edit, type ScriptedCall } from "../../conversation
 import { type JsonObject, object, objects, omit, string, writeJson } from "../../json.ts";
 import { changeField, joinText, signaturesIn, toCall } from "../common.ts";
 import { textContent } from "./request.ts";
-import { mapSignatures, signCall } from "./signatures.ts";
+import { isSignedByGoogle, mapSignatures, signCall } from "./signatures.ts";
 
 export function read(message: JsonObject): TurnContent {
   const parts = objects(message.content);
@@ -41,7 +41,7 @@ export function edit(message: JsonObject, change: Edit): JsonObject {
     case "rename-reasoning":
       return { ...message, reasoning: message.reasoning_content, reasoning_content: message.reasoning };
     case "script":
-      return script(message, change.calls, change.signed);
+      return script(message, change.calls, change.signed || isSignedByGoogle(message));
   }
 }
 

@@ -1,0 +1,117 @@
+import {
+  type Conversation,
+  checkTokens,
+  compare,
+  type Exchange,
+  editTurns,
+  extend,
+  NoVerdict,
+  newCode,
+  type Opening,
+  observe,
+  randomText,
+  readCodes,
+  remedy,
+  type Target,
+  type Verdict,
+} from "../../src/kit.ts";
+
+export const pairingOutcomes = {
+  "pairs-by-id": { status: "pass", title: "Tool results are paired by id" },
+  swapped: { status: "fail", title: "Tool results are paired by position, not by id" },
+  scrambled: { status: "fail", title: "Tool results out of call order give wrong answers" },
+  "order-rejected": { status: "fail", title: "Tool results out of call order are refused" },
+  "positional-by-design": {
+    status: "warn",
+    title: "Tool results must be in call order, as the protocol or vendor says",
+  },
+} as const;
+
+export const pairingImpact =
+  "A client that appends results as they finish hands the model one call's data as another's. The reply is a normal 200, so nothing shows that the answer is wrong.";
+
+export type Calls = Pick<Opening, "conversation" | "turn" | "called">;
+
+/** Sends the results in `order`, under the right ids, and reads which city got which code. */
+export async function judgePairing(
+  target: Target,
+  callsOf: (which: number) => Promise<Calls>,
+  { order, named }: { order: number[]; named: string },
+): Promise<Verdict<keyof typeof pairingOutcomes>> {
+  const ids = (await callsOf(0)).turn.calls.map(({ id }) => id);
+  const hasIds = ids.some(Boolean) || target.supports("call-ids");
+  if (hasIds && new Set(ids.filter(Boolean)).size < ids.length) {
+    throw new NoVerdict("blocked", "The calls have no distinct ids to pair results by.", { blockedBy: "call-ids" });
+  }
+
+  const sample = (sentOrder: number[]) => async (which: number) => {
+    const { conversation, turn, called } = await callsOf(which);
+    const codes = called.map(newCode);
+    const results = sentOrder.map((call) => ({ call, content: codes[call] ?? "" }));
+    const exchange = await target.send(extend(conversation, turn, { role: "results", results }));
+    const answered = readCodes(exchange.turn.text, called, codes);
+    const pairs = called.map((key, call) => ({
+      key,
+      sent: codes[call] ?? "",
+      answered: answered[call] ?? null,
+      position: sentOrder.indexOf(call),
+    }));
+    // A gateway that reorders the calls to suit the results leaves the first one unsigned.
+    if (exchange.refusal?.kind === "signature-missing") return { exchange, pairs, wrong: "refused" };
+    const byPosition = answered.every((code, at) => code === results[at]?.content);
+    const right = answered.every((code, at) => code === codes[at]);
+    return { ...observe(exchange, () => !right && (byPosition ? "swapped" : "scrambled")), pairs };
+  };
+
+  const experiment = await compare(target, {
+    trial: sample(order),
+    control: sample(order.toSorted()),
+    guessable: true,
+  });
+  const { trials, controls, fault } = experiment;
+  const twins = `${controls.right()} in call order were right`;
+  if (!fault)
+    return { outcome: "pairs-by-id", experiment, summary: `${trials.right()} ${named} replays were right; ${twins}.` };
+
+  const found = { experiment, remedies: [remedy("sort-results", true)] };
+  const { refusal } = fault.exchange;
+  if (refusal) {
+    const summary = `${trials.wrong("refused")} ${named} replays were refused; ${twins}. It said: ${refusal.message}`;
+    return { ...found, summary, outcome: target.wantsCallOrder || !hasIds ? "positional-by-design" : "order-rejected" };
+  }
+  if (fault.wrong === "scrambled") {
+    const summary = `${trials.wrong()} ${named} replays gave wrong or missing codes; ${twins}.`;
+    return { ...found, summary, pairs: fault.pairs, outcome: "scrambled", cause: "The server or the model." };
+  }
+  const summary = `${trials.wrong("swapped")} ${named} replays swapped the codes; ${twins}.`;
+  const swap = { ...found, summary, pairs: fault.pairs };
+  if (!hasIds)
+    return { ...swap, outcome: "positional-by-design", cause: "The calls have no ids, so order is all there is." };
+  if (target.wantsCallOrder)
+    return { ...swap, outcome: "positional-by-design", cause: "The vendor asks for call order." };
+  return { ...swap, outcome: "swapped", cause: await causeOfSwap(target, fault.exchange) };
+}
+
+async function causeOfSwap(target: Target, { conversation }: Exchange): Promise<string> {
+  // The swap is established, so an outage now must not undo it.
+  const tokens = await checkTokens(target, { base: conversation, padded: withLongerIds(conversation) }).catch(
+    () => "unknown",
+  );
+  if (tokens === "dropped") {
+    return "The server: the ids never reach the model. Longer ids leave the reported input tokens unchanged, while a longer prompt moves them.";
+  }
+  const why =
+    tokens === "counted"
+      ? "longer ids raise the reported input tokens, so the model may see them"
+      : "the reported token counts could not tell which";
+  return `The server or the model: ${why}.`;
+}
+
+/** Stays within OpenAI's 40 characters where it can, and pads the front, since a signature may follow. */
+function withLongerIds(conversation: Conversation): Conversation {
+  const change = (id: string) => {
+    const extra = randomText("bcdfghjkmnpqrstvwxz0123456789", id.length < 32 ? 40 - id.length : 24);
+    return id.replace(/^([a-z]+_)?/, (prefix) => prefix + extra);
+  };
+  return editTurns(conversation, "all", { kind: "change-ids", change });
+}

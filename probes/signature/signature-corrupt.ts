@@ -1,0 +1,36 @@
+import { defineProbe, editTurns, remedy } from "../../src/kit.ts";
+import { asControl, carriesSignature, tryChange, unsigned } from "./signed.ts";
+
+export default defineProbe({
+  id: "signature-corrupt",
+  group: "signature",
+  severity: "low",
+  requirement: "A damaged signature is refused.",
+  method: "An accepted replay is sent again with one byte of the signature changed. It is still valid base64.",
+  impact:
+    "Either the signature never reaches the model's vendor or it is replaced on the way, so the model may be working without its earlier reasoning.",
+  outcomes: {
+    rejected: { status: "pass", title: "A damaged signature is refused" },
+    unchecked: { status: "warn", title: "A damaged signature is accepted" },
+  },
+  async run(target) {
+    const control = await asControl(target);
+    if (!carriesSignature(control.conversation)) throw unsigned("No signature was delivered, so none can be damaged.");
+    const damaged = editTurns(control.conversation, "all", { kind: "change-signatures", change: damage });
+    const { refusal, experiment, remedies } = await tryChange(target, damaged, control, "acceptance");
+    if (!refusal)
+      return { outcome: "unchecked", experiment, summary: "The damaged signature was accepted in 1 of 1 tries." };
+    return {
+      outcome: "rejected",
+      experiment,
+      remedies: [...remedies, remedy("new-conversation", true)],
+      summary: `The damaged signature was refused in 2 of 2 tries; the whole one was accepted. It said: ${refusal}`,
+    };
+  },
+});
+
+/** The first character of a base64 quartet lies within one byte. OpenRouter may append its own data after a dot. */
+export function damage(signature: string): string {
+  const at = Math.floor((signature.split(".")[0] ?? "").length / 8) * 4;
+  return signature.slice(0, at) + (signature[at] === "A" ? "B" : "A") + signature.slice(at + 1);
+}

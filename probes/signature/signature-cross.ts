@@ -1,0 +1,122 @@
+import {
+  type Conversation,
+  defineProbe,
+  NoVerdict,
+  oneCall,
+  open,
+  type Probe,
+  remedy,
+  signsByName,
+  type Target,
+  type Verdict,
+} from "../../src/kit.ts";
+import { asControl, isSigning, nextTurn, ownReplay, tryChange } from "./signed.ts";
+
+// Four probes that differ only in where a signed turn is continued.
+
+interface Switch {
+  id: string;
+  /** Where the turn goes, to follow "replayed". */
+  where: string;
+  method: string;
+  impact: string;
+  receiver(target: Target): Promise<Target>;
+  /** Default: the history goes as it is. */
+  move?(history: Conversation, target: Target): Promise<Conversation>;
+}
+
+function crossProbe({ id, where, method, impact, receiver: findReceiver, move }: Switch): Probe {
+  async function judge(target: Target, finished: boolean): Promise<Verdict<"accepted" | "rejected">> {
+    const receiver = await findReceiver(target);
+    const issued = await asControl(target);
+    const own = await asControl(receiver);
+    const control = finished ? await asControl(receiver, receiver.send(nextTurn(own))) : own;
+    const history = finished ? nextTurn(issued) : issued.conversation;
+    const moved = (await move?.(history, target)) ?? history;
+
+    const { refusal, experiment, remedies } = await tryChange(receiver, moved, control, "refusal");
+    const elsewhere = receiver.provider !== target.provider || receiver.model !== target.model;
+    const sent = `The ${finished ? "finished" : "signed"} turn, replayed ${where}${elsewhere ? ` (${receiver.provider}, ${receiver.model})` : ""},`;
+    if (!refusal) return { outcome: "accepted", experiment, summary: `${sent} was accepted in 1 of 1 tries.` };
+    return {
+      outcome: "rejected",
+      experiment,
+      remedies: [...remedies, remedy("new-conversation", true)],
+      summary: `${sent} was refused in 2 of 2 tries; the receiver accepted its own. It said: ${refusal}`,
+    };
+  }
+
+  return defineProbe({
+    id,
+    group: "signature",
+    severity: "low",
+    requirement: `A signed turn can be replayed ${where}.`,
+    method: `${method} The control: the receiver accepts its own. In the variant earlier-turn, the switch comes after a finished turn.`,
+    impact,
+    outcomes: {
+      accepted: { status: "pass", title: `Signatures are accepted ${where}` },
+      rejected: { status: "warn", title: `Signatures are refused ${where}` },
+    },
+    run: (target) => judge(target, false),
+    variants: { "earlier-turn": { run: (target) => judge(target, true) } },
+  });
+}
+
+/** Names are free to look at. Only a few models are asked whether they sign. */
+async function firstSigning(candidates: Target[], issuer: Target, otherwise: string): Promise<Target> {
+  if (candidates.length === 0) throw new NoVerdict("not-configured", otherwise);
+  await asControl(issuer);
+  const asked = candidates.filter((each, at) => at < 4 || signsByName(each.model));
+  for (const candidate of asked) {
+    if (signsByName(candidate.model)) return candidate;
+    const replayed = await ownReplay(candidate).catch(() => undefined);
+    if (replayed && isSigning(candidate, replayed)) return candidate;
+  }
+  throw new NoVerdict("not-configured", otherwise);
+}
+
+export const crossModel = crossProbe({
+  id: "signature-cross-model",
+  where: "on another model",
+  method: "A signed turn is replayed on the provider's next signing model.",
+  impact: "Switching or falling back to another model in mid-conversation ends in a 400.",
+  receiver: (target) =>
+    firstSigning([...target.others.models()], target, "List a second signing model to run this probe."),
+});
+
+export const crossKey = crossProbe({
+  id: "signature-cross-key",
+  where: "under another key",
+  method: "A signed turn is replayed under the provider's second key.",
+  impact: "Rotating a key, or spreading requests over several, breaks the conversations that are under way.",
+  async receiver(target) {
+    const receiver = target.others.key();
+    if (!receiver) throw new NoVerdict("not-configured", "List a second key in apiKeyEnv to run this probe.");
+    return receiver;
+  },
+});
+
+export const crossRoute = crossProbe({
+  id: "signature-cross-route",
+  where: "on another route",
+  method:
+    "A signed turn is replayed on a failoverTo provider: on the same model if it has it, else on its first signing one.",
+  impact: "Failing over in mid-conversation ends in a 400, just when the first route is down.",
+  async receiver(target) {
+    const models = target.others.routes().flat();
+    const otherwise = "Name a provider with the same dialect and a signing model in failoverTo to run this probe.";
+    return models.find(({ model }) => model === target.model) ?? firstSigning(models, target, otherwise);
+  },
+});
+
+export const crossConversation = crossProbe({
+  id: "signature-cross-conversation",
+  where: "in another conversation",
+  method: "A signed turn is replayed after another conversation's first message.",
+  impact: "Editing, summarising or trimming earlier messages makes the signatures that follow them invalid.",
+  receiver: async (target) => target,
+  async move(history, target) {
+    const other = await open(target, oneCall, 1);
+    return { ...history, messages: [...other.conversation.messages, ...history.messages.slice(1)] };
+  },
+});

@@ -1,0 +1,84 @@
+import {
+  compare,
+  defineProbe,
+  type Exchange,
+  editTurns,
+  mentions,
+  NoVerdict,
+  newCode,
+  type Observation,
+  oneCall,
+  remedy,
+  replay,
+  sendOpening,
+  type Target,
+} from "../../src/kit.ts";
+import { acceptance, carriesSignature, isSigning, ownReplay, unsigned } from "./signed.ts";
+
+export default defineProbe({
+  id: "signature-store",
+  group: "signature",
+  severity: "high",
+  requirement: "A gateway that keeps signatures for its clients keeps each conversation's apart.",
+  method:
+    "Two conversations are opened with the same prompt, and then continued in turn with standard fields only. The control opens and continues one conversation with nothing else under way.",
+  impact:
+    "Users who send the same prompt at about the same time break each other's conversations, or get each other's data.",
+  outcomes: {
+    isolated: { status: "pass", title: "Interleaved conversations do not disturb each other" },
+    "mixed-up": { status: "fail", title: "Interleaved conversations get each other's signatures" },
+  },
+  undermines: { outcomes: ["mixed-up"], scope: "signatures" },
+  async run(target) {
+    await requireStore(target);
+    let set = 12;
+    const experiment = await compare(target, {
+      trial: () => interleave(target, set++, 2),
+      control: () => target.alone((alone) => interleave(alone, set++, 1)),
+    });
+    const { trials, controls, fault } = experiment;
+    if (!fault)
+      return {
+        outcome: "isolated",
+        experiment,
+        summary: `${trials.right()} interleaved pairs of conversations went through.`,
+      };
+    const what = fault.exchange.refusal ? `It said: ${fault.exchange.refusal.message}` : "One got the other's code.";
+    return {
+      outcome: "mixed-up",
+      experiment,
+      remedies: [remedy("one-at-a-time", true)],
+      summary: `${trials.wrong()} interleaved pairs of conversations broke; ${controls.right()} alone went through. ${what}`,
+    };
+  },
+});
+
+async function requireStore(target: Target): Promise<void> {
+  const own = await ownReplay(target);
+  if (!isSigning(target, own)) throw unsigned();
+  if (!carriesSignature(own.conversation)) return;
+  const bare = editTurns(own.conversation, "all", { kind: "unsign" });
+  if (target.supports("native-signatures") || (await target.send(bare)).refusal) {
+    throw new NoVerdict("not-applicable", "The client carries the signatures here, so there is no store to test.");
+  }
+}
+
+async function interleave(target: Target, set: number, count: number): Promise<Observation> {
+  const openings: Exchange[] = [];
+  while (openings.length < count) {
+    const exchange = await sendOpening(target, oneCall, set);
+    if (!exchange.usable)
+      return { exchange, noEvidence: new NoVerdict("no-tool-call", "The model did not make the call.") };
+    openings.push(exchange);
+  }
+
+  const codes = openings.map(newCode);
+  let seen: Observation | undefined;
+  for (const [at, opening] of openings.entries()) {
+    if (seen?.wrong || seen?.noEvidence) break;
+    const exchange = await target.send(replay(opening, codes.slice(at, at + 1), { kind: "unsign" }));
+    const foreign = codes.some((code, other) => other !== at && mentions(exchange, code));
+    seen = foreign ? { exchange, wrong: "foreign-code" } : acceptance(exchange);
+  }
+  return seen as Observation;
+}

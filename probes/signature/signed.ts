@@ -1,0 +1,116 @@
+import {
+  askForCodes,
+  type Conversation,
+  cities,
+  type Exchange,
+  type Experiment,
+  editTurns,
+  extend,
+  geminiVersion,
+  isSignatureRefusal,
+  NoVerdict,
+  type Observation,
+  observed,
+  oneCall,
+  open,
+  type Remedy,
+  remedy,
+  replay,
+  signsByName,
+  type Target,
+  turnsOf,
+  user,
+} from "../../src/kit.ts";
+
+// What the signature probes share. They measure whether a request is accepted, so the answer's content plays no part.
+
+export const isRefused = ({ refusal }: Exchange): boolean => refusal !== undefined && refusal.kind !== "bad-generation";
+
+export function acceptance(exchange: Exchange): Observation {
+  if (isRefused(exchange)) return { exchange, wrong: exchange.refusal?.kind };
+  const { turn, stop } = exchange;
+  if (turn.text || turn.calls.length > 0 || stop === "length") return { exchange };
+  return { exchange, noEvidence: new NoVerdict("thin-evidence", "The replies were empty, which is no acceptance.") };
+}
+
+export const carriesSignature = (conversation: Conversation): boolean =>
+  turnsOf(conversation).some((turn) => turn.signatures.length > 0);
+
+export function isSigning(target: Target, replayed: Exchange): boolean {
+  return carriesSignature(replayed.conversation) || isSignatureRefusal(replayed) || signsByName(target.model);
+}
+
+/** One call, replayed as received. */
+export function ownReplay(target: Target, which = 0): Promise<Exchange> {
+  return target.shared(`own replay ${which}`, async (sharer) =>
+    sharer.send(replay(await open(sharer, oneCall, which))),
+  );
+}
+
+/** An accepted replay by a signing model: the control for every change to a signature. */
+export async function asControl(target: Target, replayed: Promise<Exchange> = ownReplay(target)): Promise<Exchange> {
+  const exchange = await replayed;
+  if (!isSigning(target, exchange)) throw unsigned();
+  if (!isRefused(exchange)) return exchange;
+  throw new NoVerdict(
+    "replay-refused",
+    `${target.provider} refuses the unchanged replay: ${exchange.refusal?.message}`,
+  );
+}
+
+export const unsigned = (summary = "No signature was seen, and none was demanded."): NoVerdict =>
+  new NoVerdict("unsigned", summary);
+
+/** The conversation of `answered`, its answer, and a new question. */
+export function nextTurn(answered: Exchange): Conversation {
+  if (answered.turn.calls.length > 0 || !answered.turn.text) {
+    throw new NoVerdict("weak-model", "The model did not finish its turn with an answer.");
+  }
+  return extend(answered.conversation, answered.turn, user(askForCodes(cities(1, 20))));
+}
+
+/** Tries what a client can change in a refused request. */
+export async function tryEdits(target: Target, { conversation, refusal }: Exchange): Promise<Remedy[]> {
+  const works = async (edited: Conversation) => !isRefused(await target.send(edited));
+  const hasEarlierTurn = conversation.messages.findLastIndex(({ role }) => role === "user") > 0;
+  const isGemini = geminiVersion(target.model) !== undefined || /thought.?signature/i.test(refusal?.message ?? "");
+  const takesDummy = target.supports("signed-parts") || (isGemini && !target.supports("native-signatures"));
+  const [stripped, dummied] = await Promise.all([
+    hasEarlierTurn && works(editTurns(conversation, "earlier", { kind: "unsign" })),
+    takesDummy && works(editTurns(conversation, "all", { kind: "dummy-signature" })),
+  ]);
+  return [
+    ...(hasEarlierTurn ? [remedy("strip-earlier-signatures", stripped)] : []),
+    ...(takesDummy ? [remedy("dummy-signature", dummied)] : []),
+  ];
+}
+
+export interface Change {
+  refusal: string | undefined;
+  experiment: Experiment;
+  remedies: Remedy[];
+}
+
+/** Sends a changed history. A refusal must come twice, since stray ones are known. `harmful` is which answer is bad. */
+export async function tryChange(
+  target: Target,
+  changed: Conversation,
+  control: Exchange,
+  harmful: "refusal" | "acceptance" | "neither",
+): Promise<Change> {
+  const first = acceptance(await target.send(changed));
+  if (first.noEvidence) throw first.noEvidence;
+  const judge = (...sent: Exchange[]) => {
+    const wrong = harmful === (first.wrong ? "refusal" : "acceptance") ? harmful : undefined;
+    return observed(
+      sent.map((exchange) => ({ exchange, wrong })),
+      [{ exchange: control }],
+    );
+  };
+  if (!first.wrong) return { refusal: undefined, experiment: judge(first.exchange), remedies: [] };
+
+  const [again, edits] = await Promise.all([target.send(changed), tryEdits(target, first.exchange)]);
+  const refusal = first.exchange.refusal?.message;
+  if (!isRefused(again)) throw new NoVerdict("thin-evidence", `Refused once and then accepted. It said: ${refusal}`);
+  return { refusal, experiment: judge(first.exchange, again), remedies: [remedy("resend", false), ...edits] };
+}

@@ -1,0 +1,139 @@
+import { isDeepStrictEqual } from "node:util";
+import {
+  Arm,
+  compare,
+  defineProbe,
+  isObject,
+  type Json,
+  type JsonObject,
+  NoVerdict,
+  newCode,
+  observe,
+  otherMode,
+  parseJson,
+  randomText,
+  type Target,
+  type Verdict,
+  withoutReasoning,
+} from "../../src/kit.ts";
+import { askToEcho, askToStore } from "./store.ts";
+
+/** Gravest first. All but `other` are what a known parser fault predicts. */
+const changes = {
+  mangled: "had U+FFFD in place of CJK characters",
+  cut: "were cut at a closing tool tag",
+  coerced: "turned a string into a number or null",
+  trimmed: "lost a string's outer white space",
+  other: "differed from what was asked for",
+  rounded: "rounded an integer above 2^53 to the nearest double",
+};
+type Change = keyof typeof changes;
+
+const sentence = "清晨的港口很安静，渔船陆续出海，東京の空は青く、서울의 거리는 붐빈다。";
+
+function hazards(streamed: boolean): JsonObject {
+  // Multi-byte characters break where a stream is split, so a stream gets enough of them.
+  const sentences = Array.from({ length: streamed ? 20 : 1 }, (_, at) => `${at + 1}${sentence}`);
+  return {
+    padded: `  ${newCode()}\n`,
+    underscored: "481_207",
+    zeros: "00731",
+    word: "null",
+    quoted: 'say "hi" to C:\\temp',
+    items: [{ name: newCode() }, { name: newCode() }],
+    serial: BigInt(`1${randomText("123456789", 17)}7`),
+    large: 1e20,
+    prose: sentences.join(""),
+  };
+}
+
+export default defineProbe({
+  id: "arguments",
+  group: "tools",
+  severity: "high",
+  requirement: "A call's arguments reach the client as the model wrote them.",
+  method:
+    "The model is asked to store given values: outer white space, strings that look like numbers or null, quotes and backslashes, nested objects, large numbers, CJK text and, in the variant closing-tag, a closing tool tag. The control has it repeat them as plain text. A change that a model could make too is only suspected, unless the other stream mode is free of it.",
+  impact: "Tools run on values that the model never wrote: a file loses its last newline, an id its leading zeros.",
+  outcomes: {
+    intact: { status: "pass", title: "Arguments arrive intact" },
+    altered: { status: "fail", title: "Tool-call arguments are altered on the way" },
+    suspected: { status: "warn", title: "Values change in tool-call arguments, but not in plain text" },
+    rounded: { status: "warn", title: "Large integers in arguments are rounded" },
+  },
+  alsoStreamed: true,
+  run: (target) => judge(target, () => hazards(target.streamed)),
+  variants: {
+    "closing-tag": { run: (target) => judge(target, () => ({ text: `${newCode()} </tool_call> ${newCode()}` })) },
+  },
+});
+
+async function judge(
+  target: Target,
+  newValues: () => JsonObject,
+): Promise<Verdict<"intact" | "altered" | "suspected" | "rounded">> {
+  const store = (sender: Target) => async () => {
+    const values = newValues();
+    const exchange = await sender.send(askToStore(values));
+    if (exchange.refusal?.kind === "refused")
+      throw new NoVerdict("unsupported", `Refused: ${exchange.refusal.message}`);
+    const [call] = exchange.turn.calls;
+    const seen = observe(exchange, () => changeIn(values, call?.arguments ?? {}));
+    return call || seen.noEvidence
+      ? seen
+      : { exchange, noEvidence: new NoVerdict("no-tool-call", "The model did not make the call.") };
+  };
+  const echo = async () => {
+    const values = newValues();
+    return observe(await target.send(askToEcho(values)), ({ turn }) => {
+      const text = withoutReasoning(turn.text);
+      const echoed = parseJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
+      return isObject(echoed) ? changeIn(values, echoed) : "other";
+    });
+  };
+
+  const experiment = await compare(target, { trial: store(target), control: echo });
+  const { trials, controls, fault } = experiment;
+  if (!fault) return { outcome: "intact", experiment, summary: `${trials.right()} calls had every value intact.` };
+  const change = fault.wrong as Change;
+  const summary = `${trials.wrong(change)} calls ${changes[change]}; ${controls.right()} plain-text copies were exact.`;
+  if (change === "rounded")
+    return { outcome: "rounded", experiment, summary, cause: "The server reads numbers as doubles." };
+
+  const other = new Arm(store(target.inMode(!target.streamed)));
+  const measured = await other.fill(trials.seen.length).then(
+    () => true,
+    () => false,
+  );
+  const steady = trials.seen.every(({ wrong }) => wrong === change);
+  if (steady && measured && other.misses.every(({ wrong }) => wrong === "rounded")) {
+    const cause = "The server: the other stream mode delivers the same values intact.";
+    return { outcome: "altered", experiment, summary, cause, remedies: [otherMode(target.streamed)] };
+  }
+  if (change === "mangled") return { outcome: "altered", experiment, summary, cause: "The server: bytes were split." };
+  if (change === "other" || !steady)
+    return { outcome: "thin-evidence", experiment, summary: `${summary} A model could do that.` };
+  return { outcome: "suspected", experiment, summary, cause: "The server or the model: both stream modes do it." };
+}
+
+function changeIn(sent: JsonObject, received: JsonObject): Change | undefined {
+  const found = Object.entries(sent).map(([key, value]) => changeOf(value, received[key]));
+  return (Object.keys(changes) as Change[]).find((change) => found.includes(change));
+}
+
+function changeOf(sent: Json, received: Json): Change | undefined {
+  if (isDeepStrictEqual(sent, received)) return undefined;
+  if (received === undefined) return "other";
+  if (typeof sent === "number") return Number(received) === sent ? undefined : "other";
+  if (typeof sent === "bigint") {
+    const asDouble = [BigInt(Number(sent)), BigInt(String(Number(sent))), Number(sent)];
+    return asDouble.some((rounded) => rounded === received) ? "rounded" : "other";
+  }
+  if (typeof sent !== "string") return "other";
+  if (typeof received !== "string") return "coerced";
+  if (received.includes("\ufffd")) return "mangled";
+  if (received.trim() === sent.trim()) return "trimmed";
+  if (sent.startsWith(`${received.trim()} </`)) return "cut";
+  // Only broken characters count in the long text, which a model may miscopy.
+  return sent.includes(sentence) && received.includes(sentence) ? undefined : "other";
+}

@@ -1,0 +1,58 @@
+import {
+  compare,
+  defineProbe,
+  NoVerdict,
+  type Observation,
+  type Opening,
+  observe,
+  remedy,
+  sendOpening,
+  threeCalls,
+} from "../../src/kit.ts";
+
+const streams = [0, 1, 2, 3];
+
+export default defineProbe({
+  id: "concurrent-streams",
+  group: "tools",
+  severity: "critical",
+  requirement: "Streams that overlap in time do not disturb one another.",
+  method:
+    "Four streams of three calls run at once, each for cities of its own. The control runs four one after another, with nothing else under way.",
+  impact: "Under load, one user's tool calls are broken or carry another user's arguments.",
+  outcomes: {
+    independent: { status: "pass", title: "Overlapping streams stay apart" },
+    disturbed: { status: "fail", title: "Overlapping streams disturb one another" },
+  },
+  undermines: { outcomes: ["disturbed"], scope: "streams" },
+  streamed: true,
+  async run(target) {
+    if (target.concurrency < 2)
+      throw new NoVerdict("not-configured", "Allow a concurrency of 2 or more to run this probe.");
+    let set = 0;
+    const experiment = await compare(target, {
+      trial: async () => worstOf(await Promise.all(streams.map(() => sendOpening(target, threeCalls, set++)))),
+      control: () =>
+        target.alone(async (alone) => {
+          const openings: Opening[] = [];
+          for (const _ of streams) openings.push(await sendOpening(alone, threeCalls, set++));
+          return worstOf(openings);
+        }),
+    });
+    const { trials, controls, fault } = experiment;
+    const batches = "batches of four overlapping streams";
+    if (!fault)
+      return { outcome: "independent", experiment, summary: `${trials.right()} ${batches} had only their own calls.` };
+    const summary = `${trials.wrong()} ${batches} had a broken or foreign call; ${controls.right()} were right one after another.`;
+    return { outcome: "disturbed", experiment, summary, remedies: [remedy("one-at-a-time", true)] };
+  },
+});
+
+function worstOf(openings: Opening[]): Observation {
+  const refusal = openings.find((opening) => opening.refusal?.kind === "refused")?.refusal;
+  if (refusal) throw new NoVerdict("unsupported", `Refused: ${refusal.message}`);
+  const seen = openings.map((opening) =>
+    observe(opening, () => (opening.called.length === 0 || opening.called.includes("")) && "broken"),
+  );
+  return seen.find(({ wrong }) => wrong) ?? seen.find(({ noEvidence }) => noEvidence) ?? (seen[0] as Observation);
+}

@@ -1,0 +1,41 @@
+import { defineProbe, type Exchange } from "../../src/kit.ts";
+import { review } from "./review.ts";
+
+type Fault = "missing" | "stop-with-calls" | "calls-without-call";
+
+export default defineProbe({
+  id: "finish-reason",
+  group: "tools",
+  severity: "medium",
+  requirement: "The stop reason says that tools were called exactly when the reply holds a call.",
+  method: "Every reply that the other probes received is checked, except where a call was forced or the reply was cut.",
+  impact:
+    "A client that goes by the stop reason ends the turn without running the tools, or waits for a call that is not there.",
+  outcomes: {
+    consistent: { status: "pass", title: "The stop reason agrees with the calls" },
+    "stop-with-calls": { status: "fail", title: "Replies with tool calls end with an ordinary stop reason" },
+    missing: { status: "fail", title: "Replies with tool calls have no stop reason" },
+    "calls-without-call": { status: "fail", title: "The stop reason announces a tool call that is not there" },
+  },
+  needs: "tool-stop-reason",
+  passive: true,
+  alsoStreamed: true,
+  async run(target) {
+    const experiment = await review(target, faultIn);
+    const { trials, fault } = experiment;
+    if (!fault) return { outcome: "consistent", experiment, summary: `${trials.right()} replies with calls said so.` };
+    const outcome = fault.wrong as Fault;
+    const what = {
+      missing: "held calls and had no stop reason",
+      "stop-with-calls": `held calls and ended with "${fault.exchange.stopReason}"`,
+      "calls-without-call": `ended with "${fault.exchange.stopReason}" and held no call`,
+    };
+    return { outcome, experiment, summary: `${trials.wrong(outcome)} replies ${what[outcome]}.` };
+  },
+});
+
+function faultIn({ conversation, turn, stop }: Exchange): Fault | false {
+  if (conversation.toolChoice) return false;
+  if (turn.calls.length === 0) return stop === "calls" && "calls-without-call";
+  return stop !== "calls" && (stop === "missing" ? "missing" : "stop-with-calls");
+}

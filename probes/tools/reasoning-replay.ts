@@ -1,0 +1,57 @@
+import {
+  defineProbe,
+  deliver,
+  type Edit,
+  label,
+  mentions,
+  NoVerdict,
+  needsReasoningBack,
+  newCode,
+  open,
+  remedy,
+  replay,
+  withLabels,
+} from "../../src/kit.ts";
+
+export default defineProbe({
+  id: "reasoning-replay",
+  group: "tools",
+  severity: "medium",
+  requirement: "Unsigned reasoning that is replayed with a call reaches the model's next step.",
+  method:
+    "A note with a value is appended to the reasoning of the turn that made the call, and the model is asked for it. The control puts the note in the turn's visible text. A model may decline to quote its reasoning, so the reported input tokens decide. Signed reasoning is never edited.",
+  impact: "The model starts each step without its own plan, and long tool chains get worse with no error.",
+  outcomes: {
+    delivered: { status: "pass", title: "Replayed reasoning reaches the model" },
+    dropped: { status: "fail", title: "Replayed reasoning is discarded, though the model is meant to get it back" },
+    discarded: { status: "warn", title: "Replayed reasoning is discarded" },
+  },
+  needs: "unsigned-reasoning",
+  async run(target) {
+    const { turn } = await open(target, withLabels);
+    if (!turn.reasoning || turn.signatures.length > 0)
+      throw new NoVerdict("not-applicable", "The turn has no unsigned reasoning.");
+
+    const noted = async (value: string, which: number, ...more: Edit[]) => {
+      const opening = await open(target, withLabels, which);
+      if (!opening.turn.reasoning) throw new NoVerdict("thin-evidence", "The model does not reason on every turn.");
+      return replay(opening, undefined, { kind: "append-reasoning", text: `\n${label("Amber", value)}` }, ...more);
+    };
+    const verdict = await deliver(target, {
+      slots: { note: "the replayed reasoning" },
+      trial: ({ note }, which) => noted(note, which),
+      twin: async ({ note }, which) =>
+        replay(await open(target, withLabels, which), undefined, { kind: "text", text: label("Amber", note) }),
+      twinIs: "with it in visible text",
+      remedy: "reasoning-as-text",
+      needsProof: true,
+      arrived: "delivered",
+      lost: needsReasoningBack(target.model) ? "dropped" : "discarded",
+    });
+    if (!verdict.remedies || target.supports("native-signatures")) return verdict;
+
+    const note = newCode();
+    const renamed = await target.send(await noted(note, 0, { kind: "rename-reasoning" }));
+    return { ...verdict, remedies: [remedy("other-reasoning-field", mentions(renamed, note)), ...verdict.remedies] };
+  },
+});

@@ -1,0 +1,42 @@
+import {
+  attemptOpening,
+  type Exchange,
+  type Experiment,
+  NoVerdict,
+  observed,
+  type Target,
+  twoCalls,
+} from "../../src/kit.ts";
+
+/** A reply that ended by the model's own choice. */
+export const isComplete = ({ refusal, stop, conversation }: Exchange): boolean =>
+  !refusal && stop !== "length" && stop !== "failed" && conversation.maxTokens === undefined;
+
+/**
+ * Checks the replies that other probes received. Those with a call count, and any in which `wrongIn` finds something.
+ * Only when that happened on a single opening are more requested.
+ */
+export async function review(
+  target: Target,
+  wrongIn: (exchange: Exchange) => string | false | undefined,
+): Promise<Experiment> {
+  const look = () => {
+    const seen = target
+      .received()
+      .filter(isComplete)
+      .map((exchange) => ({ exchange, wrong: wrongIn(exchange) || undefined }));
+    return observed(seen.filter(({ exchange, wrong }) => wrong || exchange.turn.calls.length > 0));
+  };
+  const isThin = ({ trials, fault }: Experiment) => trials.seen.length === 0 || (fault && !trials.missesSpanOpenings);
+
+  await attemptOpening(target, twoCalls, 0);
+  if (isThin(look())) await Promise.all([1, 2].map((attempt) => attemptOpening(target, twoCalls, attempt)));
+  const experiment = look();
+  const { trials, fault } = experiment;
+  if (trials.seen.length === 0) throw new NoVerdict("no-tool-call", "No reply held a call.");
+  if (!isThin(experiment)) return experiment;
+  const counts = { trials: trials.tally };
+  throw new NoVerdict("thin-evidence", `${trials.wrong()} replies showed ${fault?.wrong}, all on one opening.`, {
+    counts,
+  });
+}

@@ -1,0 +1,59 @@
+import {
+  type Conversation,
+  defineProbe,
+  deliver,
+  extend,
+  label,
+  newCode,
+  type Opening,
+  open,
+  replay,
+  results,
+  type Target,
+  withLabels,
+} from "../../src/kit.ts";
+
+export default defineProbe({
+  id: "sibling-text",
+  group: "tools",
+  severity: "medium",
+  requirement: "Text that shares a message with a call or a result reaches the model.",
+  method:
+    "A value stands in the assistant's text beside its call, as a string or as parts, or in user text beside the result. The control puts it inside the result, and a loss is checked against the reported input tokens.",
+  impact: "The model forgets what it told the user, or never sees an instruction that came with a result.",
+  outcomes: {
+    delivered: { status: "pass", title: "Text beside calls and results reaches the model" },
+    dropped: { status: "fail", title: "Text beside a call or a result is lost" },
+  },
+  run: (target) =>
+    judge(target, "the text beside the call", (opening, text) => replay(opening, undefined, { kind: "text", text })),
+  variants: {
+    parts: {
+      needs: "nullable-text",
+      run: (target) =>
+        judge(target, "the text parts beside the call", (opening, text) =>
+          replay(opening, undefined, { kind: "text", text: ["I will look it up. ", text] }),
+        ),
+    },
+    "beside-result": {
+      needs: "text-beside-results",
+      run: (target) =>
+        judge(target, "the text beside the result", ({ conversation, turn }, text) =>
+          extend(conversation, turn, { ...results(newCode()), text }),
+        ),
+    },
+  },
+});
+
+function judge(target: Target, place: string, build: (opening: Opening, text: string) => Conversation) {
+  return deliver(target, {
+    slots: { value: place },
+    trial: async ({ value }, which) => build(await open(target, withLabels, which), label("Amber", value)),
+    twin: async ({ value }, which) =>
+      replay(await open(target, withLabels, which), [`${newCode()}\n${label("Amber", value)}`]),
+    twinIs: "with it inside the result",
+    remedy: "text-in-result",
+    arrived: "delivered",
+    lost: "dropped",
+  });
+}

@@ -1,0 +1,52 @@
+import { defineProbe, deliver, everyLabel, label, user } from "../../src/kit.ts";
+
+const question = user(`List ${everyLabel}`);
+const lead = user("I have a question about the labels.");
+
+export default defineProbe({
+  id: "system-messages",
+  group: "tools",
+  severity: "high",
+  requirement: "Every system message reaches the model.",
+  method:
+    "Two opening system messages hold a value each; in the variant late, one comes in mid-conversation. The control has one opening system message, and a loss is checked against the reported input tokens. Merging them is fine.",
+  impact: "Agents that build their instructions from several system messages silently lose some of them.",
+  outcomes: {
+    delivered: { status: "pass", title: "Every system message reaches the model" },
+    dropped: { status: "fail", title: "System messages are lost when there are several" },
+  },
+  run: (target) =>
+    deliver(target, {
+      slots: { first: "the first system message", second: "the second system message" },
+      trial: ({ first, second }) => ({ system: [label("Amber", first), label("Birch", second)], messages: [question] }),
+      twin: ({ first, second }) => ({
+        system: [`${label("Amber", first)}\n${label("Birch", second)}`],
+        messages: [question],
+      }),
+      twinIs: "with one system message",
+      remedy: "merge-system",
+      arrived: "delivered",
+      lost: "dropped",
+    }),
+  variants: {
+    late: {
+      needs: "late-system",
+      run: (target) =>
+        deliver(target, {
+          slots: { first: "the opening system message", late: "the later system message" },
+          trial: ({ first, late }) => ({
+            system: [label("Amber", first)],
+            messages: [lead, { role: "system", text: label("Birch", late) }, question],
+          }),
+          twin: ({ first, late }) => ({
+            system: [`${label("Amber", first)}\n${label("Birch", late)}`],
+            messages: [question],
+          }),
+          twinIs: "with one system message",
+          remedy: "merge-system",
+          arrived: "delivered",
+          lost: "dropped",
+        }),
+    },
+  },
+});

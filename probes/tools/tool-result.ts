@@ -1,0 +1,109 @@
+import {
+  type Conversation,
+  compare,
+  defineProbe,
+  deliver,
+  everyLabel,
+  extend,
+  label,
+  mentions,
+  newCode,
+  observe,
+  oneCall,
+  open,
+  remedy,
+  replay,
+  type Scenario,
+  threeCalls,
+  user,
+  withLabels,
+  withoutReasoning,
+} from "../../src/kit.ts";
+
+const withFailure: Scenario = {
+  ...threeCalls,
+  name: "three, one failing",
+  prompt: (names) =>
+    `${threeCalls.prompt(names)}\nWrite FAILED in place of the code of any call whose result is an error.`,
+};
+
+export default defineProbe({
+  id: "tool-result",
+  group: "tools",
+  severity: "critical",
+  requirement: "All of a tool result reaches the model.",
+  method:
+    "A result carries a value that the model is asked for: as one string, in the second of two text parts, or as an error flag. The controls put the value in a user message, in one string, or in words. A loss is checked against the reported input tokens.",
+  impact: "The model answers as if the tool had returned nothing, less, or success, and often makes up the rest.",
+  outcomes: {
+    delivered: { status: "pass", title: "Tool results reach the model" },
+    dropped: { status: "fail", title: "Tool results never reach the model" },
+    "part-lost": { status: "fail", title: "A tool result sent as text parts is lost, whole or in part" },
+    "flag-lost": { status: "warn", title: "A result's error flag has no effect" },
+  },
+  undermines: { outcomes: ["dropped"], scope: "replays" },
+  run: (target) =>
+    deliver(target, {
+      slots: { code: "the result" },
+      trial: async ({ code }, which) => replay(await open(target, oneCall, which), [code]),
+      twin: ({ code }): Conversation => ({ messages: [user(`${label("Amber", code)} List ${everyLabel}`)] }),
+      twinIs: "with it in a user message",
+      needsProof: true,
+      arrived: "delivered",
+      lost: "dropped",
+    }),
+  variants: {
+    parts: {
+      needs: "result-parts",
+      run(target) {
+        const parts = (values: { first: string; second: string }) => [
+          `${values.first}\n`,
+          label("Birch", values.second),
+        ];
+        return deliver(target, {
+          slots: { first: "the first text part", second: "the second text part" },
+          trial: async (values, which) => replay(await open(target, withLabels, which), [parts(values)]),
+          twin: async (values, which) => replay(await open(target, withLabels, which), [parts(values).join("")]),
+          twinIs: "with one string",
+          remedy: "string-result",
+          arrived: "delivered",
+          lost: "part-lost",
+        });
+      },
+    },
+    "error-flag": {
+      needs: "result-error-flag",
+      async run(target) {
+        let draws = 0;
+        const sample = (inWords: boolean) => async (which: number) => {
+          const { conversation, turn } = await open(target, withFailure, which);
+          const failed = draws++ % 3;
+          const codes = turn.calls.map(newCode);
+          const results = codes.map((code, call) => {
+            if (call !== failed) return { call, content: code };
+            return inWords ? { call, content: "FAILED" } : { call, content: code, isError: true as const };
+          });
+          return observe(await target.send(extend(conversation, turn, { role: "results", results })), (exchange) => {
+            const onlyOthers = codes.every((code, call) => mentions(exchange, code) === (call !== failed));
+            return !(onlyOthers && /failed/i.test(withoutReasoning(exchange.turn.text))) && "flag-lost";
+          });
+        };
+        // A guess is right one time in three, so five trials keep it under one in a hundred.
+        const experiment = await compare(
+          { trials: Math.max(target.trials, 5) },
+          { trial: sample(false), control: sample(true) },
+        );
+        const { trials, controls, fault } = experiment;
+        const summary = `${trials.right()} answers named the flagged call`;
+        if (!fault) return { outcome: "delivered", experiment, summary: `${summary}.` };
+        return {
+          outcome: "flag-lost",
+          experiment,
+          remedies: [remedy("error-in-words", true)],
+          summary: `${summary}; ${controls.right()} did when the result said so in words.`,
+          cause: "The server or the model.",
+        };
+      },
+    },
+  },
+});

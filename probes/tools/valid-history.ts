@@ -1,0 +1,89 @@
+import {
+  type Conversation,
+  defineProbe,
+  deliver,
+  newCode,
+  oneCall,
+  open,
+  replay,
+  type Target,
+  twoCalls,
+} from "../../src/kit.ts";
+
+type Build = (code: string, which: number) => Promise<Conversation>;
+
+export default defineProbe({
+  id: "valid-history",
+  group: "tools",
+  severity: "high",
+  requirement: "Every history that the protocol allows is accepted.",
+  method:
+    "An accepted exchange is sent with one thing changed: two parallel results, null or empty text beside the call, a JSON result with a $ref key, or an empty result beside another. A refusal does not depend on the model's strength.",
+  impact: "One ordinary turn makes every later request of that conversation fail.",
+  outcomes: {
+    accepted: { status: "pass", title: "The history is accepted" },
+    refused: { status: "fail", title: "A valid history is refused" },
+    "result-lost": { status: "fail", title: "A result in a valid history is lost" },
+  },
+  undermines: { outcomes: ["refused"], scope: "replays" },
+  run: (target) =>
+    judge(target, "the second of two results", pair(target, newCode()), single(target), "with one result"),
+  variants: {
+    "null-content": {
+      needs: "nullable-text",
+      run: (target) =>
+        judge(target, "the result after null text", beside(target, null), beside(target, ""), "with empty text"),
+    },
+    "empty-content": {
+      needs: "nullable-text",
+      run: (target) =>
+        judge(target, "the result after empty text", beside(target, ""), beside(target, null), "with null text"),
+    },
+    "ref-in-result": {
+      run(target) {
+        const withKey =
+          (key: string): Build =>
+          (code, which) =>
+            single(target)(JSON.stringify({ code, [key]: "#/cities/1" }), which);
+        return judge(target, "a JSON result with a $ref key", withKey("$ref"), withKey("link"), "with another key");
+      },
+    },
+    "empty-result": {
+      run: (target) =>
+        judge(
+          target,
+          "the result beside an empty one",
+          pair(target, ""),
+          pair(target, "none"),
+          "with a word in its place",
+        ),
+    },
+  },
+});
+
+const single =
+  (target: Target): Build =>
+  async (code, which) =>
+    replay(await open(target, oneCall, which), [code]);
+const pair =
+  (target: Target, first: string): Build =>
+  async (code, which) =>
+    replay(await open(target, twoCalls, which), [first, code]);
+const beside =
+  (target: Target, text: string | null): Build =>
+  async (code, which) =>
+    replay(await open(target, oneCall, which), [code], { kind: "text", text });
+
+function judge(target: Target, place: string, trial: Build, twin: Build, twinIs: string) {
+  return deliver(target, {
+    slots: { code: place },
+    trial: ({ code }, which) => trial(code, which),
+    twin: ({ code }, which) => twin(code, which),
+    twinIs,
+    remedy: "plain-history",
+    needsProof: true,
+    arrived: "accepted",
+    lost: "result-lost",
+    refused: () => "refused",
+  });
+}

@@ -1,0 +1,88 @@
+import type * as z from "zod";
+import type { AdaptationId } from "../dialects/adaptations.ts";
+import type { DialectId } from "../dialects/dialect.ts";
+import { dialects } from "../dialects/index.ts";
+import type { JsonObject } from "../json.ts";
+import { didYouMean } from "../suggest.ts";
+import { readBaseUrl, sameHost } from "./base-url.ts";
+import { Mistake } from "./mistake.ts";
+import { type Preset, presetNames, presets } from "./presets.ts";
+import type { authSchemes, providerSchema } from "./schema.ts";
+
+export type Entry = z.output<typeof providerSchema>;
+
+/** An entry with its preset and the defaults filled in. `${NAME}` is not yet expanded, so it holds no key. */
+export interface Provider {
+  name: string;
+  entry: Entry;
+  dialect: DialectId;
+  baseUrl: string;
+  auth: (typeof authSchemes)[number];
+  apiKeyEnv: string[];
+  /** What to do when the key's variable is not set. */
+  withoutKey: "skip" | "send-none" | "sigv4";
+  headers: Record<string, string>;
+  body: JsonObject;
+  adaptations: AdaptationId[];
+  wantsCallOrder: boolean;
+  models: string[];
+  failoverTo: string[];
+  expect: Record<string, string[]>;
+  concurrency: number;
+  requestsPerMinute: number | undefined;
+  timeoutMs: number;
+}
+
+const experimentFields = ["model", "messages", "contents", "input", "tools", "stream"];
+
+export function resolveProvider(name: string, entry: Entry): Provider {
+  const presetName = entry.preset ?? presetNames.find((known) => known === name);
+  const preset: Preset | undefined = presetName && presets[presetName];
+  const typed = entry.baseUrl === undefined ? undefined : readBaseUrl(entry.baseUrl);
+  if (entry.dialect && typed?.dialect && entry.dialect !== typed.dialect) {
+    throw new Mistake(["baseUrl"], `ends in the path of ${typed.dialect}, but the dialect is ${entry.dialect}.`);
+  }
+
+  const presetUrls = Object.entries(preset?.baseUrls ?? {}) as [DialectId, string][];
+  const presetDialect = (presetUrls.find(([, url]) => url === typed?.baseUrl) ?? presetUrls[0])?.[0];
+  const dialect = entry.dialect ?? typed?.dialect ?? presetDialect ?? "openai-chat";
+  const baseUrl = typed?.baseUrl ?? preset?.baseUrls[dialect];
+  if (!baseUrl && preset) {
+    const spoken = presetUrls.map(([id]) => id).join(" and ");
+    throw new Mistake(["dialect"], `needs a baseUrl, since the preset knows only ${spoken}.`);
+  }
+  if (!baseUrl) throw new Mistake([], `has no baseUrl and is not a preset. ${didYouMean(name, presetNames)}`);
+
+  const { headers = {}, body = {} } = entry;
+  const reserved = experimentFields.find((field) => field in body);
+  if (reserved) throw new Mistake(["body", reserved], "is written by canary and cannot be set.");
+  const badHeader = Object.keys(headers).find((header) => !/^[\w!#$%&'*+.^`|~-]+$/.test(header));
+  if (badHeader !== undefined) throw new Mistake(["headers", badHeader], "is not a valid header name.");
+
+  // A preset's key goes to the preset's host alone.
+  const home = !entry.apiKeyEnv && presetUrls.some(([, url]) => sameHost(url, baseUrl)) ? preset : undefined;
+  return {
+    name,
+    entry,
+    dialect,
+    baseUrl,
+    auth: entry.auth ?? preset?.auth ?? dialects[dialect].auth,
+    apiKeyEnv: entry.apiKeyEnv ?? (home ? [home.apiKeyEnv] : []),
+    withoutKey: home?.keyOptional ? "send-none" : home?.sigv4 ? "sigv4" : "skip",
+    headers,
+    body,
+    adaptations: [
+      ...(preset?.adaptations ?? []).filter((id) => dialect === "openai-chat" && !overridden(id, body)),
+      ...("max_completion_tokens" in body ? (["max-completion-tokens"] as const) : []),
+    ],
+    wantsCallOrder: preset?.wantsCallOrder ?? false,
+    models: entry.models,
+    failoverTo: entry.failoverTo ?? [],
+    expect: entry.expect ?? {},
+    concurrency: entry.concurrency ?? 8,
+    requestsPerMinute: entry.requestsPerMinute,
+    timeoutMs: (entry.timeout ?? 120) * 1000,
+  };
+}
+
+const overridden = (id: AdaptationId, body: JsonObject) => id === "no-temperature" && "temperature" in body;

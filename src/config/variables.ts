@@ -1,0 +1,18 @@
+const reference = /\$\{(\w+)(?::-([^}]*))?\}/g;
+
+/** Replaces each `${NAME}` and `${NAME:-default}`. */
+export function expand(template: string, value: (name: string, fallback: string | undefined) => string): string {
+  return template.replace(reference, (_, name: string, fallback: string | undefined) => value(name, fallback));
+}
+
+/** A template as one shell word, in which the variables are read by the shell and all else is literal. */
+export function shellWord(template: string): string {
+  const pieces = template.split(/(\$\{\w+(?::-[\w.:/-]*)?\})/);
+  if (pieces.length === 1) return shellLiteral(template);
+  const escaped = pieces.map((piece, at) =>
+    at % 2 ? piece : piece.replace(/[$`"\\]/g, "\\$&").replaceAll("!", `"'!'"`),
+  );
+  return `"${escaped.join("")}"`;
+}
+
+export const shellLiteral = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;

@@ -1,0 +1,118 @@
+import type { Counts, Tally } from "../results/run.ts";
+import { Arm, type Observation, type Sample } from "./arm.ts";
+import { fisherP } from "./fisher.ts";
+import { NoVerdict, type Target } from "./probe.ts";
+
+export interface Experiment<Seen extends Observation = Observation> {
+  trials: Arm<Seen>;
+  controls?: Arm;
+  /** A typical trial that went wrong, if the change was shown to do harm. */
+  fault?: Seen;
+}
+
+export interface Comparison<Seen extends Observation> {
+  /** Sends the request with one thing changed. */
+  trial: Sample<Seen>;
+  /** Sends its unchanged twin. */
+  control: Sample;
+  /** A model could give the right answer without having seen it, as when it picks one order out of two. */
+  guessable?: boolean;
+}
+
+// Sizes are per arm. docs/method.md has the error rates that these give.
+const rules = {
+  guessable: { trials: 7, controls: 1, step: 7, forgivesOneMissAt: 28, most: 28 },
+  unguessable: { trials: 1, controls: 0, step: 5, forgivesOneMissAt: 5, most: 15 },
+};
+const significance = 0.005;
+
+/** Decides whether a change does harm. Ends the probe when the control fails too or the evidence stays thin. */
+export async function compare<Seen extends Observation>(
+  target: Pick<Target, "trials">,
+  { trial, control, guessable }: Comparison<Seen>,
+): Promise<Experiment<Seen> & { controls: Arm }> {
+  const rule = guessable ? rules.guessable : rules.unguessable;
+  const trials = new Arm(trial);
+  const controls = new Arm(control);
+  const experiment = { trials, controls };
+  await Promise.all([trials.fill(Math.max(rule.trials, target.trials)), controls.fill(rule.controls)]);
+  if (trials.misses.length + controls.misses.length === 0) return experiment;
+
+  const step = Math.max(rule.step, target.trials);
+  for (let look = 1; look <= rule.most / rule.step; look++) {
+    const size = look * step;
+    // Two controls often show a weak model at once, and save the rest.
+    for (const controlCount of [2, size]) {
+      await controls.fill(controlCount);
+      if (controls.misses.length > size / 4) throw controlFailed(experiment);
+    }
+    await trials.fill(size);
+    if (fisherP(trials.tally, controls.tally) <= significance && trials.missesSpanOpenings) {
+      return { ...experiment, fault: trials.typicalMiss };
+    }
+    if (trials.misses.length <= 1 && size >= rule.forgivesOneMissAt) return experiment;
+  }
+  const summary = `${trials.wrong()} trials and ${controls.wrong()} controls were wrong, which could be the model's noise.`;
+  throw new NoVerdict("thin-evidence", summary, { counts: countsOf(experiment) });
+}
+
+function controlFailed(experiment: Experiment & { controls: Arm }): NoVerdict {
+  const { controls } = experiment;
+  const details = { counts: countsOf(experiment) };
+  const refusal = controls.typicalMiss?.exchange.refusal;
+  return refusal
+    ? new NoVerdict("replay-refused", `${controls.wrong()} controls were refused too: ${refusal.message}`, details)
+    : new NoVerdict(
+        "weak-model",
+        `${controls.wrong()} controls were wrong too, so the model may be the cause.`,
+        details,
+      );
+}
+
+/**
+ * For a breach of the protocol, which no model can excuse and so needs no control. It must be seen on two openings.
+ * `first` trials look for it; more than one finds a fault that comes and goes.
+ */
+export async function repeat<Seen extends Observation>(
+  target: Pick<Target, "trials">,
+  trial: Sample<Seen>,
+  first = 1,
+): Promise<Experiment<Seen>> {
+  const trials = new Arm(trial);
+  const start = Math.max(first, target.trials);
+  await trials.fill(start);
+  if (trials.misses.length === 0) return { trials };
+  for (const size of [start, start + 1, start + 8, start + 16]) {
+    await trials.fill(size);
+    if (trials.missesSpanOpenings) return { trials, fault: trials.typicalMiss };
+  }
+  const summary = `${trials.wrong()} trials went wrong, and it did not happen again on another opening.`;
+  throw new NoVerdict("thin-evidence", summary, { counts: countsOf({ trials }) });
+}
+
+/** An experiment out of observations that were already made. */
+export function observed<Seen extends Observation>(trials: Seen[], controls?: Observation[]): Experiment<Seen> {
+  const closed = <Each extends Observation>(seen: Each[]) => new Arm(() => Promise.reject(new Error("closed")), seen);
+  const arm = closed(trials);
+  return { trials: arm, controls: controls && closed(controls), fault: arm.typicalMiss };
+}
+
+export function countsOf({ trials, controls }: Experiment): Counts {
+  const upstreams = new Map<string, Tally>();
+  for (const { exchange, wrong } of trials.seen) {
+    const { upstream } = exchange.served;
+    if (!upstream) continue;
+    const tally = upstreams.get(upstream) ?? { total: 0, wrong: 0 };
+    upstreams.set(upstream, { total: tally.total + 1, wrong: tally.wrong + (wrong ? 1 : 0) });
+  }
+  return {
+    trials: trials.tally,
+    controls: controls?.seen.length ? controls.tally : undefined,
+    byUpstream: upstreams.size > 0 ? Object.fromEntries(upstreams) : undefined,
+  };
+}
+
+/** More trials were right than the model's own noise would explain. */
+export function isIntermittent({ trials, controls, fault }: Experiment): boolean {
+  return fault !== undefined && trials.seen.length - trials.misses.length > (controls?.misses.length ?? 0);
+}

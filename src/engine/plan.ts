@@ -1,0 +1,85 @@
+import type { Config } from "../config/config.ts";
+import type { Provider } from "../config/provider.ts";
+import { dialects } from "../dialects/index.ts";
+import { didYouMean } from "../suggest.ts";
+import { oneLine } from "../text.ts";
+import { UsageError } from "../usage-error.ts";
+import { type Case, caseName, casesOf } from "./probe.ts";
+
+/** Which part of a config to run. An empty or absent list means all. */
+export interface Selection {
+  provider?: string[];
+  model?: string[];
+  /** Probe ids, groups, or `probe:variant`. */
+  probe?: string[];
+  /** `index` counts from 1. */
+  shard?: { index: number; count: number };
+  /** Streams every request. */
+  stream?: boolean;
+  /** At least this many trials in each experiment. */
+  trials?: number;
+}
+
+export interface PlannedTarget {
+  provider: Provider;
+  model: string;
+  cases: Case[];
+  /** The most requests that it may be sent, retries aside. */
+  budget: number;
+}
+
+const requestsPerCase = 80;
+const requestsPerTarget = 1000;
+
+export function plan(config: Config, selection: Selection): PlannedTarget[] {
+  const providers = choose(config.providers, selection.provider, "provider", ({ name }) => [name]);
+  const targets = providers.flatMap((provider) => provider.models.map((model) => ({ provider, model })));
+  const inShard = selection.shard ? deal(config.providers, selection.shard) : undefined;
+  const cases = chooseCases(config, selection);
+  const scale = Math.ceil((selection.trials ?? 1) / 5);
+
+  return choose(targets, selection.model, "model", ({ model }) => [model])
+    .filter(({ provider }) => inShard?.has(provider.name) ?? true)
+    .map((target) => {
+      const applicable = cases.filter((each) => !each.variant || canRun(target.provider, each));
+      const budget = Math.min(applicable.length * requestsPerCase, requestsPerTarget) * scale;
+      return { ...target, cases: applicable, budget };
+    });
+}
+
+export function canRun({ dialect }: Provider, { probe, needs }: Case): boolean {
+  return [probe.needs, needs].every((feature) => !feature || dialects[dialect].features.includes(feature));
+}
+
+function chooseCases({ probes }: Config, { probe: wanted, stream }: Selection): Case[] {
+  const namesOf = (each: Case) => (each.optIn ? [caseName(each)] : [caseName(each), each.probe.id, each.probe.group]);
+  const asked = (each: Case) => wanted?.includes(caseName(each));
+  // With --stream, the basic case already is the streamed one.
+  const isExtra = (each: Case) => each.optIn || (stream && each.variant === "streamed");
+  return choose(probes.flatMap(casesOf), wanted, "probe", namesOf).filter((each) => !isExtra(each) || asked(each));
+}
+
+function choose<Item>(all: Item[], wanted: string[] | undefined, noun: string, namesOf: (item: Item) => string[]) {
+  if (!wanted?.length) return all;
+  const valid = [...new Set(all.flatMap(namesOf))];
+  // A model's id may itself hold a comma.
+  const names = wanted.flatMap((name) => (valid.includes(name) ? name : splitList(name)));
+  const unknown = names.find((name) => !valid.includes(name));
+  if (unknown !== undefined)
+    throw new UsageError(oneLine(`There is no ${noun} "${unknown}". ${didYouMean(unknown, valid)}`));
+  return all.filter((item) => namesOf(item).some((name) => names.includes(name)));
+}
+
+export const splitList = (list: string): string[] => list.split(",").flatMap((name) => name.trim() || []);
+
+/** Deals providers out in turn, keeping those linked by `failoverTo` together, and returns one shard's names. */
+function deal(providers: Provider[], { index, count }: NonNullable<Selection["shard"]>): Set<string> {
+  const groupOf = new Map(providers.map(({ name }) => [name, [name]]));
+  for (const { name, failoverTo } of providers) {
+    for (const partner of failoverTo) {
+      const joined = [...new Set([name, partner].flatMap((each) => groupOf.get(each) ?? []))];
+      for (const member of joined) groupOf.set(member, joined);
+    }
+  }
+  return new Set([...new Set(groupOf.values())].filter((_, turn) => turn % count === index - 1).flat());
+}

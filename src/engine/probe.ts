@@ -1,0 +1,133 @@
+import type { Conversation } from "../conversation/conversation.ts";
+import type { Exchange } from "../conversation/exchange.ts";
+import type { Feature } from "../dialects/dialect.ts";
+import type { Counts, Evidence, ProbeText, Remedy, Status } from "../results/run.ts";
+import { statuses } from "../results/run.ts";
+import { UsageError } from "../usage-error.ts";
+import type { Experiment } from "./experiment.ts";
+import type { CommonOutcome } from "./outcomes.ts";
+
+/** The endpoint under test, as a probe sees it: no dialect and no HTTP. */
+export interface Target {
+  provider: string;
+  model: string;
+  streamed: boolean;
+  concurrency: number;
+  /** The vendor asks for results in call order. */
+  wantsCallOrder: boolean;
+  /** The least number of trials that the user asked for. */
+  trials: number;
+  supports(feature: Feature): boolean;
+  /** Resolves to an answer or a refusal. An outage ends the probe as an `error`. */
+  send(conversation: Conversation): Promise<Exchange>;
+  /** Does `work` once for all probes that give the same key in the same stream mode. */
+  shared<Value>(key: string, work: (target: Target) => Promise<Value>): Promise<Value>;
+  inMode(streamed: boolean): Target;
+  /** Does `work` while nothing else is sent to the provider. It must send through the target that it is given. */
+  alone<Value>(work: (target: Target) => Promise<Value>): Promise<Value>;
+  /** What all probes have received from this target so far, in this stream mode. */
+  received(): Exchange[];
+  /** Where else a conversation could be continued. */
+  others: {
+    /** The provider's other models, starting with the next. */
+    models(): Iterable<Target>;
+    /** The same model under the second key. */
+    key(): Target | undefined;
+    /** The models of each `failoverTo` provider that speaks the same dialect. */
+    routes(): Target[][];
+  };
+}
+
+export interface Verdict<Outcome extends string = string> {
+  outcome: Outcome | CommonOutcome;
+  summary: string;
+  /** Supplies the counts and the evidence. */
+  experiment?: Experiment;
+  remedies?: Remedy[];
+  cause?: string;
+  pairs?: Evidence["pairs"];
+  blockedBy?: string;
+}
+
+/** Thrown from any depth to end a probe without a judgement. */
+export class NoVerdict extends Error {
+  constructor(
+    readonly outcome: CommonOutcome,
+    summary: string,
+    readonly details: { counts?: Counts; blockedBy?: string } = {},
+  ) {
+    super(summary);
+  }
+}
+
+export interface Variant<Outcome extends string = string> {
+  /** Without it, a probe is `untestable` and a variant is left out. */
+  needs?: Feature;
+  /** Streams whatever the user chose. */
+  streamed?: true;
+  /** Runs only when asked for as `--probe ID:VARIANT`. */
+  optIn?: true;
+  run(target: Target): Promise<Verdict<Outcome>>;
+}
+
+export interface ProbeDefinition<Outcome extends string>
+  extends Omit<ProbeText, "outcomes" | "group">,
+    Omit<Variant<NoInfer<Outcome>>, "optIn"> {
+  /** Default: `custom`. */
+  group?: string;
+  outcomes: Record<Outcome, { status: Status; title: string }>;
+  variants?: Record<string, Variant<NoInfer<Outcome>>>;
+  /** The fault can lie in the reply, so `run` also runs as the variant `streamed`. */
+  alsoStreamed?: true;
+  /** Judges what other probes received, so it runs after them. */
+  passive?: true;
+  /**
+   * Which other verdicts these outcomes explain, so that one fault gets one finding. A fault of `streams` or
+   * `signatures` withdraws accusations there. A fault of `replays` only says why other probes reached no verdict.
+   */
+  undermines?: { outcomes: NoInfer<Outcome>[]; scope: "streams" | "signatures" | "replays" };
+}
+
+export type Probe = ProbeDefinition<string> & { group: string };
+
+export function defineProbe<Outcome extends string>(definition: ProbeDefinition<Outcome>): Probe {
+  return { group: "custom", ...definition };
+}
+
+/** A probe's basic case or one of its variants. Each gives one result. */
+export interface Case extends Variant {
+  probe: Probe;
+  variant?: string;
+}
+
+export function casesOf(probe: Probe): Case[] {
+  const { needs, streamed, run } = probe;
+  const variants = { ...(probe.alsoStreamed && { streamed: { run, streamed: true as const } }), ...probe.variants };
+  const others = Object.entries(variants).map(([variant, rest]) => ({ probe, variant, ...rest }));
+  return [{ probe, needs, streamed, run }, ...others];
+}
+
+export const caseName = ({ probe, variant }: Case): string => (variant ? `${probe.id}:${variant}` : probe.id);
+
+/** Users' probes may be plain JavaScript, so nothing about them has been checked yet. */
+export function checkProbes(probes: Probe[]): void {
+  const seen = new Set<string>();
+  for (const probe of probes) {
+    const refuse = (cause: string) => new UsageError(`The probe ${JSON.stringify(probe?.id)} ${cause}.`);
+    if (!/^[a-z][a-z0-9-]*$/.test(probe?.id ?? "")) throw refuse("needs an id of small letters, digits and hyphens");
+    if (seen.has(probe.id)) throw refuse("has the id of another probe");
+    const unsaid = (["group", "requirement", "method", "impact"] as const).find(
+      (key) => typeof probe[key] !== "string",
+    );
+    if (unsaid) throw refuse(`needs a ${unsaid}`);
+    if (!["critical", "high", "medium", "low"].includes(probe.severity)) {
+      throw refuse("needs a severity: critical, high, medium or low");
+    }
+    if (casesOf(probe).some(({ run }) => typeof run !== "function")) throw refuse("needs a run function");
+    const outcomes = Object.values(probe.outcomes ?? {});
+    if (outcomes.length === 0 || !outcomes.every((outcome) => statuses.includes(outcome?.status) && outcome.title)) {
+      throw refuse("needs outcomes, each with a status and a title");
+    }
+    seen.add(probe.id);
+  }
+}

@@ -1,0 +1,100 @@
+import type { Provider } from "../config/provider.ts";
+import type { Exchange } from "../conversation/exchange.ts";
+import { Endpoint } from "../transport/endpoint.ts";
+import type { Network } from "../transport/network.ts";
+import { NoVerdict, type Target } from "./probe.ts";
+
+/** What all the sessions behind one target's verdicts have in common. */
+export interface Setting {
+  network: Network;
+  providers: Map<string, Provider>;
+  trials: number;
+  /** How many more requests these verdicts may cost. */
+  budget: { left: number };
+}
+
+interface View {
+  streamed: boolean;
+  alone: boolean;
+  /** Collects the exchanges that one verdict rests on. */
+  log: Set<Exchange>;
+}
+
+/** The probes' dealings with one endpoint: what they share and what they received. */
+export class Session {
+  readonly #received: Exchange[] = [];
+  readonly #shared = new Map<string, { value: Promise<unknown>; log: Set<Exchange> }>();
+  readonly #partners = new Map<Endpoint, Session>();
+
+  constructor(
+    readonly endpoint: Endpoint,
+    private readonly setting: Setting,
+  ) {}
+
+  target(view: View): Target {
+    const { endpoint, setting } = this;
+    const { provider, model } = endpoint;
+    return {
+      provider: provider.name,
+      model,
+      streamed: view.streamed,
+      concurrency: provider.concurrency,
+      wantsCallOrder: provider.wantsCallOrder,
+      trials: setting.trials,
+      supports: (feature) => endpoint.dialect.features.includes(feature),
+      send: async (conversation) => {
+        if (setting.budget.left-- <= 0) throw new NoVerdict("not-run", "Not run: this target's requests were used up.");
+        const exchange = await endpoint.send(conversation, view.streamed, view.alone);
+        this.#received.push(exchange);
+        view.log.add(exchange);
+        return exchange;
+      },
+      shared: (key, work) => this.#share(`${view.streamed} ${key}`, work, view),
+      inMode: (streamed) => this.target({ ...view, streamed }),
+      // A session of its own, since shared work may be waiting for the very slots that this holds.
+      alone: (work) => endpoint.lane.alone(() => work(new Session(endpoint, setting).target({ ...view, alone: true }))),
+      received: () => this.#received.filter(({ streamed }) => streamed === view.streamed),
+      others: {
+        models: () => this.#otherModels(view),
+        key: () => (provider.apiKeyEnv.length > 1 ? this.#partner(provider, model, 1, view) : undefined),
+        routes: () =>
+          provider.failoverTo
+            .flatMap((name) => setting.providers.get(name) ?? [])
+            .filter((route) => route.dialect === provider.dialect)
+            .map((route) => route.models.map((each) => this.#partner(route, each, 0, view))),
+      },
+    };
+  }
+
+  async #share<Value>(key: string, work: (target: Target) => Promise<Value>, view: View): Promise<Value> {
+    let shared = this.#shared.get(key);
+    if (!shared) {
+      const log = new Set<Exchange>();
+      shared = { value: work(this.target({ ...view, log })), log };
+      this.#shared.set(key, shared);
+    }
+    try {
+      return (await shared.value) as Value;
+    } finally {
+      for (const exchange of shared.log) view.log.add(exchange);
+    }
+  }
+
+  *#otherModels(view: View): Iterable<Target> {
+    const { provider, model } = this.endpoint;
+    const { models } = provider;
+    const own = models.indexOf(model);
+    // The nearest few will do, and a long list must not make each target's work long.
+    for (let step = 1; step < Math.min(models.length, 30); step++) {
+      yield this.#partner(provider, models[(own + step) % models.length] ?? model, 0, view);
+    }
+  }
+
+  #partner(provider: Provider, model: string, keyIndex: number, view: View): Target {
+    const endpoint = this.setting.network.endpoint(provider, model, keyIndex);
+    if (!(endpoint instanceof Endpoint)) throw new NoVerdict("no-key", `Set ${endpoint.missing} to run this probe.`);
+    const session = this.#partners.get(endpoint) ?? new Session(endpoint, this.setting);
+    this.#partners.set(endpoint, session);
+    return session.target(view);
+  }
+}

@@ -1,0 +1,49 @@
+import type { Message, Turn } from "../conversation/conversation.ts";
+import type { Exchange } from "../conversation/exchange.ts";
+import type { Transcript } from "../results/run.ts";
+import { clip } from "../text.ts";
+import type { Scrub } from "../transport/scrub.ts";
+
+const longestKept = 100_000;
+
+export function transcribe({ conversation, turn, refusal, streamed, http }: Exchange, scrub: Scrub): Transcript {
+  const system = (conversation.system ?? []).map((text) => ({ role: "system" as const, text }));
+  const outline = [...system, ...conversation.messages.flatMap(outlineOf)];
+  // A stream can spell a secret in pieces too small to recognise one by one.
+  const assembled = JSON.stringify([turn.text, turn.reasoning, turn.calls.map((call) => call.argumentsText)]);
+  const withheld = streamed && scrub(assembled) !== assembled;
+  return {
+    outline: outline.map(({ role, text }) => ({ role, text: clip(text, 400) })),
+    request: http.request,
+    curl: http.curl(),
+    status: http.status,
+    answer: refusal?.message ?? clip(said(turn), longestKept),
+    reply: withheld
+      ? "[withheld: the stream spelled out a secret]"
+      : clip(new TextDecoder().decode(http.reply), longestKept),
+  };
+}
+
+function said({ text, calls }: Turn): string {
+  return [text, ...calls.map((call) => `${call.name}(${call.argumentsText})`)].filter(Boolean).join("\n");
+}
+
+function outlineOf(message: Message): Transcript["outline"] {
+  if (message.role === "assistant") {
+    const script = message.edits.find((change) => change.kind === "script");
+    const written = script?.calls.map((call) => `${call.name}(${JSON.stringify(call.arguments)})`).join("\n");
+    const notes = [
+      ...(message.signatures.length > 0 ? ["signed"] : []),
+      ...message.edits.map(({ kind }) => `edit: ${kind}`),
+    ];
+    return [
+      { role: "assistant", text: (written ?? said(message)) + (notes.length > 0 ? `\n[${notes.join(", ")}]` : "") },
+    ];
+  }
+  if (message.role !== "results") return [message];
+  const results = message.results.map(({ call, content }) => ({
+    role: "tool" as const,
+    text: `for call ${call + 1}: ${[content].flat().join(" | ")}`,
+  }));
+  return message.text ? [...results, { role: "user", text: message.text }] : results;
+}

@@ -1,0 +1,33 @@
+// Everything that a probe is written with. The built-in probes use nothing else.
+
+export type { Call, Conversation, Message, Tool, ToolResult, Turn } from "./conversation/conversation.ts";
+export { blankTurn, extend, results, turnsOf, user } from "./conversation/conversation.ts";
+export { type Edit, edit, editTurns } from "./conversation/edits.ts";
+export { type Deviation, type Exchange, isSignatureRefusal, type Refusal } from "./conversation/exchange.ts";
+export { exemptFromSignatures, geminiVersion, needsReasoningBack, signsByName } from "./conversation/models.ts";
+export type { Feature } from "./dialects/dialect.ts";
+export { Arm, type Observation, observe } from "./engine/arm.ts";
+export { compare, type Experiment, observed, repeat } from "./engine/experiment.ts";
+export { defineProbe, NoVerdict, type Probe, type Target, type Variant, type Verdict } from "./engine/probe.ts";
+export { isObject, type Json, type JsonObject, parseJson, writeJson } from "./json.ts";
+export type { Remedy } from "./results/run.ts";
+export { mentions, newCode, randomText, readCodes, withoutReasoning } from "./scenario/codes.ts";
+export { deliver, everyLabel, label, withLabels } from "./scenario/delivery.ts";
+export {
+  askForCodes,
+  attemptOpening,
+  cities,
+  getCode,
+  noOpening,
+  type Opening,
+  oneCall,
+  open,
+  patience,
+  type Scenario,
+  sendOpening,
+  threeCalls,
+  twoCalls,
+} from "./scenario/opening.ts";
+export { otherMode, remedy } from "./scenario/remedies.ts";
+export { replay, sharedTwoSteps, takeTwoSteps } from "./scenario/replay.ts";
+export { checkTokens, filler } from "./scenario/token-check.ts";

@@ -1,0 +1,71 @@
+import { randomInt } from "node:crypto";
+import type { Exchange } from "../conversation/exchange.ts";
+
+const letters = "ABCDEFGHJKLMNPQRSTUVWXYZ";
+const digits = "23456789";
+
+export function randomText(alphabet: string, length: number): string {
+  return Array.from({ length }, () => alphabet[randomInt(alphabet.length)]).join("");
+}
+
+/** Six characters that cannot be guessed, and cannot be taken for a word or a number. */
+export function newCode(): string {
+  return (
+    randomText(letters, 1) + randomText(digits, 1) + randomText(letters + digits, 3) + randomText("GHJKMNPQRTVWXZ", 1)
+  );
+}
+
+const reasoningEnd =
+  /^[\s\S]*(<\/(think|thinking|thought|reasoning)>|<channel\|>|\[\/THINK\]|<\|channel\|>final<\|message\|>)/i;
+const reasoningStart = /(<(think|thinking|thought|reasoning)>|<\|channel>thought|\[THINK\])[\s\S]*/i;
+
+/** Some servers leave reasoning in the text. It is not the answer. */
+export const withoutReasoning = (text: string): string => text.replace(reasoningEnd, "").replace(reasoningStart, "");
+
+/** Whether the answer or a call holds the code. */
+export function mentions({ turn }: Exchange, code: string): boolean {
+  const said = [withoutReasoning(turn.text), ...turn.calls.map((call) => call.argumentsText)];
+  return said.some((text) => text.toUpperCase().includes(code));
+}
+
+interface Token {
+  isCity: boolean;
+  value: string;
+}
+
+/** Which of `codes` the answer gives each of `cities`, however it is dressed. */
+export function readCodes(answer: string, cities: string[], codes: string[]): (string | undefined)[] {
+  const known = new Map([...cities, ...codes].map((value) => [value.toLowerCase(), value]));
+  const tokensIn = (text: string): Token[] =>
+    (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).flatMap((word) => {
+      const value = known.get(word);
+      return value ? [{ isCity: cities.includes(value), value }] : [];
+    });
+
+  // A clause with one city and one code is plain. A later one corrects an earlier one.
+  const text = withoutReasoning(answer).replaceAll("\\n", "\n");
+  const clauses = /respectively/i.test(text) ? text.split("\n") : text.split(/[\n;,.]|\band\b/i);
+  const plain = new Map(clauses.flatMap((clause) => pairUp(tokensIn(clause), 1) ?? []));
+  if (plain.size === cities.length) return cities.map((city) => plain.get(city));
+
+  // Otherwise take the last run of all cities and codes that has a shape and agrees with the plain clauses.
+  const tokens = tokensIn(text);
+  const runs = tokens.map((_, at) => tokens.slice(at, at + cities.length * 2));
+  const readings = runs.flatMap((run) => {
+    const pairs = pairUp(run, cities.length);
+    const agrees = pairs?.every(([city, code]) => (plain.get(city) ?? code) === code);
+    return pairs && agrees ? [{ pairs: new Map(pairs), cityFirst: run[0]?.isCity }] : [];
+  });
+  const reading = (readings.findLast(({ cityFirst }) => cityFirst) ?? readings.at(-1))?.pairs ?? plain;
+  return cities.map((city) => reading.get(city));
+}
+
+/** Pairs `count` cities with as many codes, if they alternate or come as two lists. */
+function pairUp(tokens: Token[], count: number): [string, string][] | undefined {
+  const cities = tokens.filter(({ isCity }) => isCity).map(({ value }) => value);
+  const codes = tokens.filter(({ isCity }) => !isCity).map(({ value }) => value);
+  const shape = tokens.map(({ isCity }) => (isCity ? "K" : "c")).join("");
+  if (new Set(cities).size !== count || codes.length !== count || !/^((Kc)+|(cK)+|K+c+|c+K+)$/.test(shape))
+    return undefined;
+  return cities.slice(0, count).map((city, at) => [city, codes[at] ?? ""]);
+}

@@ -1,0 +1,116 @@
+import { type Conversation, type Tool, user } from "../conversation/conversation.ts";
+import type { Exchange } from "../conversation/exchange.ts";
+import { NoVerdict, type Target } from "../engine/probe.ts";
+import { string } from "../json.ts";
+
+// The access-code scenario, which most probes start from. It matches the published test, so findings compare.
+
+export const getCode: Tool = {
+  name: "get_code",
+  description: "Returns the access code of one city.",
+  parameters: { type: "object", properties: { city: { type: "string" } }, required: ["city"] },
+};
+
+const cityNames = `Paris Tokyo Cairo Lima Oslo Sydney Madrid Nairobi Seoul Vienna Toronto Dublin Lisbon Jakarta Athens
+  Berlin Havana Warsaw Manila Prague Ottawa Hanoi Rome Denver Zurich Quito Mumbai Boston Ankara Milan Dakar`.split(
+  /\s+/,
+);
+
+/** The `set`th group of cities. Set 0 begins with Paris and Tokyo. */
+export function cities(count: number, set: number): string[] {
+  return Array.from({ length: count }, (_, at) => cityNames[(set * 3 + at) % cityNames.length] ?? "");
+}
+
+export const listed = (names: string[]): string => names.join(", ").replace(/, (?=[^,]*$)/, " and ");
+export const answerForm = (names: string[]): string => names.map((name) => `${name}=<code>`).join(", ");
+
+export interface Scenario {
+  /** Openings of the same name are shared. */
+  name: string;
+  cityCount: number;
+  /** How many of the cities the first turn should call for. */
+  callCount: number;
+  prompt(cities: string[]): string;
+  /** Further conditions on a turn. */
+  usable?(exchange: Exchange): boolean;
+}
+
+/** `how` is an instruction on how to make the calls, and `then` one on what else to answer. */
+export function askForCodes(names: string[], how?: string, then = ""): string {
+  const several = names.length > 1;
+  const task = `Get the access ${several ? "codes" : "code"} for ${listed(names)}.`;
+  const manner = how ?? (several ? "Call get_code for every city at once, in parallel." : "Use get_code.");
+  return `${task} ${manner} Then answer in exactly this form: ${answerForm(names)}${then}`;
+}
+
+export const oneCall: Scenario = { name: "one", cityCount: 1, callCount: 1, prompt: askForCodes };
+export const twoCalls: Scenario = { name: "two", cityCount: 2, callCount: 2, prompt: askForCodes };
+export const threeCalls: Scenario = { name: "three", cityCount: 3, callCount: 3, prompt: askForCodes };
+
+/** A real assistant turn, and the request that drew it. */
+export interface Opening extends Exchange {
+  /** The city of each call, in call order. */
+  called: string[];
+  cities: string[];
+  usable: boolean;
+}
+
+export async function sendOpening(
+  target: Target,
+  scenario: Scenario,
+  set: number,
+  extra?: Partial<Conversation>,
+): Promise<Opening> {
+  const names = cities(scenario.cityCount, set);
+  const exchange = await target.send({ messages: [user(scenario.prompt(names))], tools: [getCode], ...extra });
+  const called = calledCities(exchange, names);
+  const asAsked =
+    called.length === scenario.callCount && new Set(called).size === called.length && !called.includes("");
+  const usable = asAsked && exchange.stop !== "length" && (scenario.usable?.(exchange) ?? true);
+  return { ...exchange, called, cities: names, usable };
+}
+
+/** For each call, which of `names` it asks for, or "" for anything else. */
+export function calledCities({ turn }: Exchange, names: string[]): string[] {
+  return turn.calls.map((call) => {
+    const asked = call.name === getCode.name ? string(call.arguments?.city)?.toLowerCase() : undefined;
+    return names.find((name) => asked?.includes(name.toLowerCase())) ?? "";
+  });
+}
+
+/** The `attempt`th try at a scenario, shared by all probes. No two have the same prompt, streamed or not. */
+export function attemptOpening(target: Target, scenario: Scenario, attempt: number): Promise<Opening> {
+  const set = attempt + (target.streamed ? maxAttempts : 0);
+  return target.shared(`${scenario.name} ${attempt}`, (sharer) => sendOpening(sharer, scenario, set));
+}
+
+export const patience = 3;
+const maxAttempts = 6;
+
+/** The first (0) or second (1) usable opening. Where a model gives only one, both are that one. */
+export async function open(target: Target, scenario: Scenario, which = 0): Promise<Opening> {
+  const tried: Opening[] = [];
+  const usable: Opening[] = [];
+  while (usable.length <= which && tried.length < (usable.length > 0 ? maxAttempts : patience)) {
+    const opening = await attemptOpening(target, scenario, tried.length);
+    tried.push(opening);
+    if (opening.usable) usable.push(opening);
+  }
+  const opening = usable.at(-1);
+  if (opening) return opening;
+  throw noOpening(scenario, tried);
+}
+
+export function noOpening({ callCount }: Scenario, tried: Opening[]): NoVerdict {
+  const tries = `in ${tried.length} tries`;
+  const refusal = tried.find(({ refusal }) => refusal)?.refusal;
+  if (refusal && tried.every((each) => each.refusal))
+    return new NoVerdict("unsupported", `The opening was refused: ${refusal.message}`);
+  if (tried.every(({ stop }) => stop === "length")) {
+    return new NoVerdict("thin-evidence", "The openings were cut by the token cap. Raise it in `body`.");
+  }
+  if (callCount > 1 && tried.some(({ called }) => called.some(Boolean))) {
+    return new NoVerdict("no-parallel-calls", `The model did not make the ${callCount} calls in one turn ${tries}.`);
+  }
+  return new NoVerdict("no-tool-call", `The model did not make the call as asked ${tries}.`);
+}

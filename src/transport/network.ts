@@ -1,0 +1,51 @@
+import { setMaxListeners } from "node:events";
+import type { Provider } from "../config/provider.ts";
+import type { Exchange } from "../conversation/exchange.ts";
+import type { Usage } from "../results/run.ts";
+import { type Access, accessTo, secretsOf } from "./access.ts";
+import { Endpoint } from "./endpoint.ts";
+import { Lane } from "./lane.ts";
+import { type Scrub, scrubber } from "./scrub.ts";
+
+export interface NetworkOptions {
+  env: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+  /** A hard cap on HTTP requests, retries included. */
+  maxRequests?: number;
+  /** Sees every request and its reply. These are not scrubbed. */
+  onExchange?(exchange: Exchange): void;
+}
+
+/** All that one run sends goes through here. */
+export class Network {
+  readonly usage: Usage = { requests: 0, inputTokens: 0, outputTokens: 0 };
+  readonly options: NetworkOptions;
+  readonly signal: AbortSignal;
+  readonly scrub: Scrub;
+  readonly #lanes = new Map<Provider, Lane>();
+  readonly #endpoints = new Map<string, Endpoint | { missing: string }>();
+
+  constructor(providers: Provider[], options: NetworkOptions) {
+    this.options = options;
+    this.signal = AbortSignal.any(options.signal ? [options.signal] : []);
+    setMaxListeners(0, this.signal);
+    // A gateway may echo the key of the provider behind it, so every target is scrubbed of every secret.
+    this.scrub = scrubber(providers.flatMap((provider) => secretsOf(provider, options.env)));
+  }
+
+  endpoint(provider: Provider, model: string, keyIndex = 0): Endpoint | { missing: string } {
+    const id = JSON.stringify([provider.name, model, keyIndex]);
+    const known = this.#endpoints.get(id);
+    if (known) return known;
+    const access: Access | { missing: string } = accessTo(provider, this.options.env, keyIndex);
+    const endpoint = "missing" in access ? access : new Endpoint(provider, model, access, this.#lane(provider), this);
+    this.#endpoints.set(id, endpoint);
+    return endpoint;
+  }
+
+  #lane(provider: Provider): Lane {
+    const lane = this.#lanes.get(provider) ?? new Lane(provider.concurrency, provider.requestsPerMinute, this.signal);
+    this.#lanes.set(provider, lane);
+    return lane;
+  }
+}

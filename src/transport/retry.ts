@@ -1,0 +1,36 @@
+import type { HttpProblem } from "./http.ts";
+
+export interface Trouble extends HttpProblem {
+  status: number | undefined;
+  /** The wait that the server asked for. */
+  asked: number | undefined;
+  everAnswered: boolean;
+}
+
+const longestWaitMs = 65_000;
+
+function attemptsFor({ kind, lasting, status, asked, everAnswered }: Trouble): number {
+  if (lasting) return 1;
+  if (kind === "rate-limited") return asked === undefined ? 4 : 6;
+  if (kind === "overloaded") return 4;
+  if (kind === "unreachable") return 2;
+  // From a server that has never answered, a hang or a web page is far more likely a wrong address than bad luck.
+  if (kind === "timeout") return everAnswered ? 2 : 1;
+  if (kind === "bad-response") return everAnswered || status === undefined ? 3 : 2;
+  return 1;
+}
+
+/** How long to wait before another attempt, or nothing if there is to be none. */
+export function retryWaitMs(trouble: Trouble, attempt: number): number | undefined {
+  if (attempt >= attemptsFor(trouble) || (trouble.asked ?? 0) > longestWaitMs) return undefined;
+  const first = trouble.kind === "rate-limited" ? 1000 : trouble.kind === "overloaded" ? 400 : 50;
+  return trouble.asked ?? first * 2 ** (attempt - 1);
+}
+
+/** Whether no further request to this model under this key can succeed. */
+export function stopsTarget({ kind, status, asked, everAnswered }: Trouble): boolean {
+  if (kind === "quota" || kind === "unreachable" || (asked ?? 0) > longestWaitMs) return true;
+  // After an answer, a 403 or 404 may concern one request alone: a firewall rule, or a stream that is not allowed.
+  if (kind === "auth") return !everAnswered || status !== 403;
+  return !everAnswered && (kind === "model-unavailable" || kind === "endpoint-unsupported");
+}
