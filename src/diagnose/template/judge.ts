@@ -16,13 +16,19 @@ const BEST_FIRST: Verdict[] = [
   "cannot-render",
 ];
 
+const NEEDS_NULL =
+  "Calls are written only beside null content: a server that passes empty text, as llama.cpp does, loses them.";
+
 export async function judge(renderer: Renderer, shapes: [Shape, ...Shape[]]): Promise<Finding> {
   const findings: Finding[] = [];
   for (const shape of shapes) {
     const render: Render = async (exchange) => trusted(await renderer(conversation(exchange, shape)));
     try {
       const finding = await examine(render);
-      if (finding.verdict === "keeps-pairing" || finding.verdict === "positional") return finding;
+      if (finding.verdict === "keeps-pairing" || finding.verdict === "positional") {
+        const needsNull = shape.noText === null && findings.some(({ verdict }) => verdict === "drops-calls");
+        return needsNull ? { ...finding, summary: `${finding.summary} ${NEEDS_NULL}` } : finding;
+      }
       findings.push(finding);
     } catch (error) {
       if (!(error instanceof RenderError)) throw error;

@@ -54,7 +54,8 @@ export function parse(text: string): Node {
 
 export const toValue = (data: unknown): Value => new Scope().set("value", data);
 
-export function toData({ value }: Value): unknown {
+export function toData({ type, value }: Value): unknown {
+  if (type === "NullValue") return null;
   if (value instanceof Map) return Object.fromEntries([...value].map(([key, item]) => [key, toData(item)]));
   return Array.isArray(value) ? value.map(toData) : value;
 }

@@ -65,7 +65,7 @@ class CloserToJinja extends Interpreter {
         return node.value;
       case "Iterable": {
         const sequence = this.evaluate(node.of, scope);
-        return sequence.value === undefined ? toValue([]) : sequence;
+        return sequence.type === "UndefinedValue" ? toValue([]) : sequence;
       }
       case "TupleLiteral":
         return super.evaluate({ ...node, type: "ArrayLiteral" }, scope);
