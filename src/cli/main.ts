@@ -40,7 +40,18 @@ program
   .description("Write a starter providers.yaml and a GitHub workflow; overwrites nothing")
   .action(lazily(() => import("./init.ts")));
 
-// lint
+program
+  .command("lint")
+  .description("Find what is wrong with a captured request, or explain a provider's error, offline")
+  .argument("[file]", "the request body, as JSON (default: standard input)")
+  .option("--model <id>", "the model that it was sent to (default: the one that the body names)")
+  .option("--error <file>", "explain this error: a response body or log text")
+  .option("--fix", "print the repaired request, and the diagnostics on standard error")
+  .option("--dummy-signature", "with --fix: put Google's placeholder where a signature is lost (loses reasoning)")
+  .option("--strip-earlier-signatures", "with --fix: remove the signatures of finished turns (loses reasoning)")
+  .option("--merge-interleaved", "with --fix: take unsigned steps for parallel calls of the signed step before them")
+  .option("--json", "print the diagnostics as JSON")
+  .action(lazily(() => import("./lint.ts")));
 
 program
   .command("template")

@@ -1,9 +1,9 @@
 import { isObject, type Json, type JsonObject, object, string, writeJson } from "../../json.ts";
 
 // This protocol has no place for a signature, so each gateway has made one.
-const signatureKey = /^(thought_?signatures?|signature|reasoning_opaque|encrypted_content)$/i;
-const opaqueTypes = ["reasoning.encrypted", "redacted_thinking"];
-const inCallId = /(__thought__|__ts\d+__|_TSIG_)(.+)$/s;
+export const signatureKey = /^(thought_?signatures?|signature|reasoning_opaque|encrypted_content)$/i;
+export const opaqueTypes = ["reasoning.encrypted", "redacted_thinking"];
+export const inCallId = /(__thought__|__ts\d+__|_TSIG_)(.+)$/s;
 
 /** Changes every signature in a message or a call, wherever it travels. */
 export function mapSignatures(holder: JsonObject, change: (signature: string) => string): JsonObject {

@@ -1,0 +1,139 @@
+import type { Block, Entry, Outline } from "./outline/outline.ts";
+
+/** One reply of the model, with the results that answer it. */
+export interface Step {
+  entries: Entry[];
+  /** The index of its last entry. */
+  end: number;
+  blocks: Block[];
+  calls: Call[];
+  /** In the order sent. */
+  answers: Answer[];
+  /** It comes after the newest user prompt. */
+  current: boolean;
+}
+
+export interface Call {
+  block: Block;
+  step: Step;
+  order: number;
+  answer?: Answer;
+}
+
+export interface Result {
+  block: Block;
+  entry: Entry;
+  /** The index of its entry. */
+  index: number;
+  /** Nothing but results lies between this and the newest step. */
+  follows?: Step;
+}
+
+export interface Answer extends Result {
+  call: Call;
+}
+
+export interface History extends Outline {
+  steps: Step[];
+  /** Results that answer nothing. `repeats` is the answer that got there first. */
+  surplus: { result: Result; repeats?: Answer }[];
+}
+
+const has = (entry: Entry | undefined, kind: Block["kind"]) => entry?.blocks.some((block) => block.kind === kind);
+
+/** Groups entries into steps and pairs results with calls. */
+export function readHistory(outline: Outline): History {
+  const { entries, dialect } = outline;
+  const history: History = { ...outline, steps: [], surplus: [] };
+  // Text that travels beside results does not start a turn.
+  const turnStart = entries.findLastIndex((entry) => entry.role === "user" && !has(entry, "result"));
+  const pairing = new Pairing(history);
+  let step: Step | undefined;
+  let follows: Step | undefined;
+
+  for (const [index, entry] of entries.entries()) {
+    if (entry.role === "assistant" || has(entry, "call")) {
+      // Providers read neighbouring assistant messages as one, except in Chat Completions.
+      const joins = dialect !== "openai-chat" || (has(entry, "call") && has(entries[index - 1], "call"));
+      if (!step || step.end !== index - 1 || !joins) {
+        pairing.settle(step);
+        step = { entries: [], end: index, blocks: [], calls: [], answers: [], current: index > turnStart };
+        history.steps.push(step);
+      }
+      step.entries.push(entry);
+      step.end = index;
+      follows = step;
+      for (const block of entry.blocks) {
+        step.blocks.push(block);
+        if (block.kind === "call") step.calls.push({ block, step, order: step.calls.length });
+      }
+    } else if (!has(entry, "result")) follows = undefined;
+    for (const block of entry.blocks) if (block.kind === "result") pairing.add({ block, entry, index, follows });
+  }
+  pairing.settle(step);
+  return history;
+}
+
+class Pairing {
+  readonly #history: History;
+  /** The newest calls with each id, last first. Servers may number calls afresh in every reply. */
+  readonly #byId = new Map<string | undefined, Call[]>();
+  #pending: Result[] = [];
+
+  constructor(history: History) {
+    this.#history = history;
+  }
+
+  add(result: Result): void {
+    this.#pending.push(result);
+  }
+
+  /** Pairs the results that came after `step`: first by id, then what is left by name and order. */
+  settle(step: Step | undefined): void {
+    const calls = step?.calls ?? [];
+    if (calls.length === 0 && this.#pending.length === 0) return;
+    for (const [id, group] of queues(calls, ({ id }) => id)) if (id) this.#byId.set(id, group);
+    const paired = new Map<Result, Call>();
+    const pair = (result: Result, group: Call[] | undefined): boolean => {
+      // The last call of a group stays in it, to show what a further result repeats.
+      while (group && group.length > 1 && group.at(-1)?.answer) group.pop();
+      const call = group?.at(-1);
+      if (call?.answer) this.#history.surplus.push({ result, repeats: call.answer });
+      else if (call) {
+        call.answer = { ...result, call };
+        paired.set(result, call);
+      }
+      return call !== undefined;
+    };
+
+    const rest = this.#pending.filter((result) => !pair(result, this.#byId.get(result.block.id)));
+    if (rest.length > 0) {
+      const nameOf = ({ name }: Block) => (this.#history.dialect === "gemini" ? name : undefined);
+      const all = queues(calls, () => undefined);
+      const named = queues(calls, nameOf);
+      const withoutId = queues(
+        calls.filter(({ block }) => !block.id),
+        nameOf,
+      );
+      for (const result of rest) {
+        const name = nameOf(result.block);
+        const candidates = result.block.id ? withoutId : name ? named : all;
+        if (!pair(result, candidates.get(name))) this.#history.surplus.push({ result });
+      }
+    }
+    for (const result of this.#pending) {
+      const call = paired.get(result);
+      if (call?.answer) call.step.answers.push(call.answer);
+    }
+    this.#pending = [];
+  }
+}
+
+function queues(calls: Call[], keyOf: (block: Block) => string | undefined): Map<string | undefined, Call[]> {
+  const groups = new Map<string | undefined, Call[]>();
+  for (const call of calls.toReversed()) {
+    const key = keyOf(call.block);
+    if (!groups.get(key)?.push(call)) groups.set(key, [call]);
+  }
+  return groups;
+}

@@ -1,0 +1,66 @@
+import type { History, Step } from "../history.ts";
+import type { Block } from "../outline/outline.ts";
+import type { Finding, Repair } from "./finding.ts";
+import { signer } from "./signer.ts";
+
+/** Claude's thinking blocks and OpenAI's reasoning items come back whole. */
+export function* checkReasoning(history: History): Generator<Finding> {
+  const signs = signer(history);
+  if (signs === "claude" || signs === "maybe-claude") yield* checkThinking(history, signs === "claude");
+  if (signs === "openai") for (const step of history.steps) yield* checkItems(history, step);
+}
+
+const isUnsigned = ({ kind, signatures }: Block) => kind === "reasoning" && signatures.length === 0;
+/** `stripEarlier` makes the changes. */
+const stripping = ({ current }: Step): Repair[] => (current ? [] : [{ needs: "stripEarlierSignatures", changes: [] }]);
+
+function* checkThinking({ steps, thinking }: History, isClaude: boolean): Generator<Finding> {
+  for (const step of steps) {
+    for (const { path } of step.blocks.filter(isUnsigned)) {
+      yield {
+        rule: "signature-missing",
+        path,
+        severity: isClaude ? "problem" : "warning",
+        message: `The thinking block is missing its signature${isClaude ? "" : ", which Claude requires. Name the model with --model"}.`,
+        cause:
+          "The client ignored the signature's delta in a stream, rebuilt the block, or took it from another maker's model.",
+        fix: "Send thinking blocks back exactly as they came, or leave out the whole block.",
+        repairs: stripping(step),
+      };
+    }
+  }
+
+  // With adaptive thinking, and in a turn's later steps, the model may not have thought at all.
+  const opening = steps.find(({ current }) => current);
+  const [first] = opening?.blocks ?? [];
+  if (isClaude && thinking === "enabled" && opening?.calls[0] && first && first.kind !== "reasoning") {
+    const message = "Thinking is enabled, but the current turn does not begin with a thinking block.";
+    yield { rule: "reasoning-dropped", path: first.path, message };
+  }
+}
+
+function* checkItems({ stateless }: History, step: Step): Generator<Finding> {
+  const repairs = stripping(step);
+  for (const [index, block] of step.blocks.entries()) {
+    const { path, kind, itemId } = block;
+    if (kind !== "reasoning") continue;
+    if (stateless && itemId && isUnsigned(block)) {
+      yield {
+        rule: "signature-missing",
+        path,
+        message: "The reasoning item is missing its encrypted_content, and with store: false the server has no copy.",
+        cause: "The first request did not ask for it, or the client dropped the field.",
+        fix: 'Send include: ["reasoning.encrypted_content"] and replay the item whole, or leave the item out.',
+        repairs,
+      };
+    }
+    const next = step.blocks[index + 1];
+    if (!next) {
+      const message = "The reasoning item is not followed by the call or message that it led to.";
+      yield { rule: "reasoning-dangling", path, message, repairs };
+    } else if (!stateless && itemId && !next.itemId) {
+      const message = "The item after this stored reasoning has lost its id, so the server may not recognise it.";
+      yield { rule: "reasoning-dangling", path, severity: "warning", message, repairs };
+    }
+  }
+}

@@ -1,0 +1,133 @@
+import { type Json, writeJson } from "../../../json.ts";
+import type { Path } from "./path.ts";
+import { endOfString, endOfValue, skip, startOfValue } from "./scan.ts";
+
+/** Paths mean places in the original text, whatever other changes have done. */
+export type Change =
+  | { kind: "remove"; path: Path }
+  /** Makes any objects that are missing on the way. */
+  | { kind: "set"; path: Path; value: Json }
+  | { kind: "move"; path: Path; side: "before" | "after"; of: Path };
+
+/** A value as written. It is split into slots only when a change reaches into it. */
+interface Node {
+  text: string;
+  slots?: Slot[];
+  byKey?: Map<string, Slot>;
+}
+
+/** The place of one member or element. It outlasts a value that leaves, so others can still move next to it. */
+interface Slot {
+  key?: string;
+  /** The white space and comma ahead of it. */
+  gap: string;
+  /** The key and its colon, as written. */
+  label: string;
+  node: Node;
+  vacated?: true;
+  before?: Node[];
+  after?: Node[];
+}
+
+/** JSON text under repair. Whatever no change touches keeps its exact spelling, order and white space. */
+export class Draft {
+  readonly #source: string;
+  readonly #root: Slot;
+
+  constructor(source: string) {
+    this.#source = source;
+    this.#root = { gap: source.slice(0, startOfValue(source)), label: "", node: { text: source.trim() } };
+  }
+
+  textAt(path: Path): string {
+    return this.#slotAt(path).node.text;
+  }
+
+  apply(change: Change): void {
+    const slot = this.#slotAt(change.path);
+    if (change.kind === "set") {
+      slot.node = { text: writeJson(change.value) };
+      slot.vacated = undefined;
+      return;
+    }
+    if (slot.vacated) return;
+    slot.vacated = true;
+    if (change.kind === "remove") return;
+    const target = this.#slotAt(change.of);
+    target[change.side] ??= [];
+    target[change.side]?.push(slot.node);
+  }
+
+  toString(): string {
+    const { gap, node } = this.#root;
+    return gap + (print(node) ?? "{}") + this.#source.slice(gap.length + node.text.length);
+  }
+
+  #slotAt(path: Path): Slot {
+    let slot = this.#root;
+    for (const step of path) {
+      if (typeof step === "string" && slot.node.text[0] !== "{") slot.node = { text: "{}" };
+      const slots = open(slot.node);
+      slot = (typeof step === "number" ? slots[step] : find(slot.node, step)) ?? add(slot.node, String(step));
+    }
+    return slot;
+  }
+}
+
+function open(node: Node): Slot[] {
+  if (node.slots) return node.slots;
+  const { text } = node;
+  node.slots = [];
+  for (let at = 1; ; ) {
+    const start = skip(/[\s,]*/y, text, at);
+    if (start >= text.length - 1) return node.slots;
+    const keyEnd = text[0] === "{" ? endOfString(text, start) : start;
+    const valueStart = skip(/[\s:]*/y, text, keyEnd);
+    const end = endOfValue(text, valueStart);
+    node.slots.push({
+      key: keyEnd > start ? JSON.parse(text.slice(start, keyEnd)) : undefined,
+      gap: text.slice(at, start),
+      label: text.slice(start, valueStart),
+      node: { text: text.slice(valueStart, end) },
+    });
+    at = end;
+  }
+}
+
+/** Of two members with one key the last counts, as it does when parsing. */
+function find(node: Node, key: string): Slot | undefined {
+  const slots = open(node);
+  if (slots.length <= 16) return slots.findLast((slot) => slot.key === key);
+  node.byKey ??= new Map(slots.map((slot) => [slot.key ?? "", slot]));
+  return node.byKey.get(key);
+}
+
+function add(node: Node, key: string): Slot {
+  const colon = open(node)[0]?.label.endsWith(" ") ? ": " : ":";
+  const slot = { key, gap: "", label: JSON.stringify(key) + colon, node: { text: "{}" } };
+  open(node).push(slot);
+  node.byKey?.set(key, slot);
+  return slot;
+}
+
+/** A container that lost all it held vanishes, and so does a message that lost its content: no provider takes one. */
+function print({ text, slots }: Node): string | undefined {
+  if (!slots) return text;
+  const lead = slots[0]?.gap ?? "";
+  const comma = slots[1]?.gap || `,${lead}`;
+  let body = "";
+  for (const { key, gap, label, node, vacated, before = [], after = [] } of slots) {
+    const values = before
+      .concat(vacated ? [] : node, after)
+      .map(print)
+      .filter((value) => value !== undefined);
+    if (values.length === 0) {
+      if (key === "parts" || (key === "content" && !slots.some((slot) => slot.key === "tool_calls"))) return undefined;
+      continue;
+    }
+    // Gemini takes a lone object for a list of one, which must become a list when it gets company.
+    const value = values.length === 1 ? values[0] : label ? `[${values.join(",")}]` : values.join(comma);
+    body += (body === "" ? lead : gap.includes(",") ? gap : comma) + label + value;
+  }
+  return body === "" ? undefined : text[0] + body + text.slice(text.slice(0, -1).trimEnd().length);
+}
