@@ -6,5 +6,6 @@ export default defineConfig({
   target: "node20",
   fixedExtension: false,
   dts: true,
+  checks: { pluginTimings: false },
   deps: { onlyBundle: false },
 });

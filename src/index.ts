@@ -1,8 +1,8 @@
 import { builtInProbes } from "../probes/index.ts";
-import { type Config, parseConfig, resolveConfig } from "./config/config.ts";
+import { configOf } from "./config/config.ts";
 import { loadConfig } from "./config/file.ts";
 import type { ProviderEntry } from "./config/schema.ts";
-import { checkProbes, type Probe } from "./engine/probe.ts";
+import type { Probe } from "./engine/probe.ts";
 import { execute, type RunOptions } from "./engine/run.ts";
 import type { Run } from "./results/run.ts";
 
@@ -11,22 +11,25 @@ export type { Result, Run, Status } from "./results/run.ts";
 export { UsageError } from "./usage-error.ts";
 export { builtInProbes, type ProviderEntry };
 
-export type RunProbesOptions = Partial<RunOptions> & {
-  /** The probes to choose from. Default: the built-in ones. */
-  probes?: Probe[];
-} & (
-    | { /** The entries of a providers.yaml. */ providers: Record<string, ProviderEntry> }
-    | { /** The path of a providers.yaml. */ config: string }
-  );
-
-/** Probes and returns what `latest.json` would hold. Prints nothing and writes nothing. */
-export async function runProbes(options: RunProbesOptions): Promise<Run> {
-  return execute(await configFor(options), { ...options, env: options.env ?? process.env });
+interface Entries {
+  /** What a providers.yaml has under `providers`. */
+  providers: Record<string, ProviderEntry>;
 }
 
-async function configFor({ probes = builtInProbes, ...source }: RunProbesOptions): Promise<Config> {
-  if ("config" in source) return loadConfig(source.config, probes);
-  checkProbes(probes);
-  const locate = () => "runProbes";
-  return resolveConfig(parseConfig({ providers: source.providers }, locate), probes, locate);
+interface File {
+  /** The path of a providers.yaml. */
+  config: string;
+}
+
+export type RunProbesOptions = (Entries | File) &
+  Partial<RunOptions> & {
+    /** The probes to choose from. Default: the built-in ones. */
+    probes?: Probe[];
+  };
+
+/** Probes, and returns what `latest.json` would hold. Prints nothing and writes nothing. */
+export async function runProbes({ probes = builtInProbes, ...options }: RunProbesOptions): Promise<Run> {
+  const config =
+    "config" in options ? await loadConfig(options.config, probes) : configOf(options.providers, probes, "runProbes");
+  return execute(config, { ...options, env: options.env ?? process.env });
 }

@@ -54,17 +54,27 @@ export default defineProbe({
     rejected: { status: "fail", title: "The endpoint refuses its own signatures" },
   },
   undermines: { outcomes: ["stripped", "rejected"], scope: "signatures" },
-  run: (target) => judge(target, replayOf(oneCall), ownReplay, routeTries),
+  run: basic,
   variants: {
-    parallel: { run: (target) => judge(target, replayOf(twoCalls)) },
-    "text-plus-call": { run: (target) => judge(target, replayOf(textAndCall)) },
-    sequential: { run: (target) => judge(target, takeTwoSteps, sharedTwoSteps) },
-    streamed: { streamed: true, run: (target) => judge(target, replayOf(oneCall), ownReplay) },
+    parallel: { run: (target) => variant(target, replayOf(twoCalls)) },
+    "text-plus-call": { run: (target) => variant(target, replayOf(textAndCall)) },
+    sequential: { run: (target) => variant(target, takeTwoSteps, sharedTwoSteps) },
+    streamed: { streamed: true, run: (target) => variant(target, replayOf(oneCall), ownReplay, target.inMode(false)) },
   },
 });
 
+function basic(target: Target): Promise<Verdict<Outcome>> {
+  return target.shared("signature replay", (sharer) => judge(sharer, replayOf(oneCall), ownReplay, routeTries));
+}
+
+/** One replay will do, unless refusals come and go, when one would pass or fail by luck. */
+async function variant(target: Target, send: Replay, shared = send, basicMode = target): Promise<Verdict<Outcome>> {
+  const first = await basic(basicMode).catch(() => undefined);
+  return judge(target, send, shared, first?.outcome === "rejected" ? routeTries : 1);
+}
+
 /** `shared` gives the first trial, where other probes need the same replay. */
-async function judge(target: Target, send: Replay, shared = send, tries = 1): Promise<Verdict<Outcome>> {
+async function judge(target: Target, send: Replay, shared: Replay, tries: number): Promise<Verdict<Outcome>> {
   const unused = [await shared(target, 0)];
   if (!unused.some((first) => isSigning(target, first))) throw unsigned();
   const experiment = await repeat(

@@ -1,4 +1,4 @@
-import { Command, CommanderError, Option } from "commander";
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { UsageError } from "../usage-error.ts";
 
@@ -14,7 +14,68 @@ const program = new Command("canary")
   .version(manifest.version)
   .exitOverride();
 
-// probe, replay, list
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
+function positive(text: string): number {
+  if (Number(text) > 0 && Number(text) <= 86_400) return Number(text);
+  throw new InvalidArgumentError("It must be a number of seconds above 0.");
+}
+
+function count(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number above 0.");
+}
+
+function shard(text: string): { index: number; count: number } {
+  const [index = 0, total = 0] = /^\d+\/\d+$/.test(text) ? text.split("/").map(Number) : [];
+  if (index >= 1 && index <= total) return { index, count: total };
+  throw new InvalidArgumentError("It must be I/N, with I from 1 to N, such as 1/4.");
+}
+
+const failOn = (byDefault: string) =>
+  new Option("--fail-on <what>", "what makes the exit code 1").choices(["fail", "change", "never"]).default(byDefault);
+
+program
+  .command("probe")
+  .description("Probe endpoints, and write reports and a site")
+  .option("--config <file>", "the providers to probe (default: providers.yaml)")
+  .addOption(new Option("--demo", "probe simulated providers: no key, no network").conflicts(["config", "baseUrl"]))
+  .addOption(new Option("--base-url <url>", "probe one endpoint, with --model and no file").conflicts("config"))
+  .option("--dialect <name>", "with --base-url: its protocol (default: openai-chat)")
+  .option("--api-key-env <name>", "with --base-url: the variable that holds its key", collect)
+  .option("--provider <name>", "only these providers; repeatable or comma-separated", collect)
+  .option("--model <id>", "only these models", collect)
+  .option("--probe <id>", "only these probes, groups or probe:variant", collect)
+  .option("--stream", "stream every request")
+  .option("--trials <n>", "at least this many trials in each experiment", count)
+  .option("--timeout <seconds>", "how long to wait for a reply (default: 120)", positive)
+  .option("--concurrency <n>", "requests at once to each provider (default: 8)", count)
+  .option("--max-requests <n>", "a hard cap on requests, retries included", count)
+  .option("--shard <i/n>", "only the Ith of N shares of the providers", shard)
+  .option("--dry-run", "say what would be sent, and send nothing")
+  .option("--out <dir>", "where to write (default: reports, or reports/demo)")
+  .option("--note <text>", "a line to show on every report")
+  .option("--json", "print latest.json alone")
+  .addOption(failOn("fail"))
+  .action(lazily(() => import("./probe.ts")));
+
+program
+  .command("replay")
+  .description("Run a finding's reproduction again, and say whether it still holds")
+  .argument("<path>", "a folder under reports/repro, or a finding's file")
+  .option("--config <file>", "take the provider from this file (default: providers.yaml, if it has it)")
+  .option("--base-url <url>", "run it against another address")
+  .option("--api-key-env <name>", "the variable that holds the key", collect)
+  .option("--timeout <seconds>", "how long to wait for a reply", positive)
+  .option("--json", "print the results as JSON")
+  .action(lazily(() => import("./replay.ts")));
+
+program
+  .command("list")
+  .description("List probes, presets and simulator faults")
+  .addArgument(new Argument("[what]", "only one of the lists").choices(["probes", "presets", "faults"]))
+  .option("--json", "print the lists as JSON")
+  .action(lazily(() => import("./list.ts")));
 
 program
   .command("simulate")
@@ -30,9 +91,7 @@ program
   .description("Rebuild the reports and the site from stored results, merging shards if given")
   .argument("[shard-dir...]", "the --out folder of each shard")
   .option("--out <dir>", "the folder that holds history and reports", "reports")
-  .addOption(
-    new Option("--fail-on <what>", "what makes the exit code 1").choices(["fail", "change", "never"]).default("never"),
-  )
+  .addOption(failOn("never"))
   .action(lazily(() => import("./report.ts")));
 
 program
@@ -63,6 +122,9 @@ program
   .option("--timeout <seconds>", "how long to wait for each of the server's answers", "120")
   .option("--json", "print the finding as JSON")
   .action(lazily(() => import("./template.ts")));
+
+// A reader such as `head` may stop listening, which is no reason to stop working.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 try {
   await program.parseAsync();

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import type { Probe } from "../engine/probe.ts";
+import { checkProbes, type Probe } from "../engine/probe.ts";
 import { isObject } from "../json.ts";
 import { didYouMean } from "../suggest.ts";
 import { clip, oneLine } from "../text.ts";
@@ -47,6 +47,16 @@ export function resolveConfig(parsed: Parsed, probes: Probe[], locate: Locate): 
   });
   if (mistakes.length > 0) throw report(mistakes, locate);
   return { providers, probes };
+}
+
+/** A config that comes from no file. `source` names it in messages. */
+export function configOf(providers: unknown, probes: Probe[], source: string): Config {
+  checkProbes(probes);
+  return resolveConfig(
+    parseConfig({ providers }, () => source),
+    probes,
+    () => source,
+  );
 }
 
 function report(mistakes: Mistake[], locate: Locate): UsageError {

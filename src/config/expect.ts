@@ -8,7 +8,7 @@ import { Mistake } from "./mistake.ts";
 export function checkExpectation(key: string, outcomes: string[], probes: Probe[]): void {
   const probe = probes.find((known) => known.id === key || casesOf(known).some((each) => caseName(each) === key));
   if (!probe) {
-    const names = probes.flatMap(casesOf).map(caseName);
+    const names = [...probes.map(({ id }) => id), ...probes.flatMap(casesOf).map(caseName)];
     throw new Mistake(["expect", key], `is not a probe. ${didYouMean(key, names)}`);
   }
   const valid = [...Object.keys(probe.outcomes), ...Object.keys(commonOutcomes)];
@@ -18,6 +18,6 @@ export function checkExpectation(key: string, outcomes: string[], probes: Probe[
 
 /** An error stops a whole target, so one that is expected of any probe is expected of all. */
 export function isExpected(expect: Record<string, string[]>, { probe, variant, outcome }: Result): boolean {
-  const keys = Object.hasOwn(errorOutcomes, outcome) ? Object.keys(expect) : [probe, `${probe}:${variant}`];
+  const keys = Object.hasOwn(errorOutcomes, outcome) ? Object.keys(expect) : [probe, `${probe}:${variant ?? "basic"}`];
   return keys.some((key) => Object.hasOwn(expect, key) && expect[key]?.includes(outcome));
 }

@@ -52,7 +52,7 @@ export function canRun({ dialect }: Provider, { probe, needs }: Case): boolean {
 }
 
 function chooseCases({ probes }: Config, { probe: wanted, stream }: Selection): Case[] {
-  const namesOf = (each: Case) => (each.optIn ? [caseName(each)] : [caseName(each), each.probe.id, each.probe.group]);
+  const namesOf = (each: Case) => (each.optIn ? [caseName(each)] : [each.probe.id, each.probe.group, caseName(each)]);
   const asked = (each: Case) => wanted?.includes(caseName(each));
   // With --stream, the basic case already is the streamed one.
   const isExtra = (each: Case) => each.optIn || (stream && each.variant === "streamed");

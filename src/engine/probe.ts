@@ -107,7 +107,7 @@ export function casesOf(probe: Probe): Case[] {
   return [{ probe, needs, streamed, run }, ...others];
 }
 
-export const caseName = ({ probe, variant }: Case): string => (variant ? `${probe.id}:${variant}` : probe.id);
+export const caseName = ({ probe, variant }: Case): string => `${probe.id}:${variant ?? "basic"}`;
 
 /** Users' probes may be plain JavaScript, so nothing about them has been checked yet. */
 export function checkProbes(probes: Probe[]): void {

@@ -21,7 +21,7 @@ export interface Finished {
   log: Exchange[];
 }
 
-type Context = Pick<Setting, "network" | "providers">;
+type Context = Pick<Setting, "network" | "providers"> & { stream: boolean };
 
 export function statusOf({ case: { probe }, verdict }: Finished): Status | undefined {
   const common: Probe["outcomes"] = commonOutcomes;
@@ -82,6 +82,7 @@ function evidenceFor(
     trial: transcribe(trial, context.network.scrub),
     control: twin && transcribe(twin, context.network.scrub),
     pairs: verdict.pairs,
+    streamed: context.stream || undefined,
     setup: Object.fromEntries(setup),
   };
 }

@@ -9,6 +9,8 @@ import { runTarget } from "./target-run.ts";
 
 export interface RunOptions extends Selection, NetworkOptions {
   onResult?(result: Result): void;
+  /** Called when a target is done, with all its results. */
+  onTarget?(results: Result[]): void;
 }
 
 /** Each target holds its replies until it is done, so this bounds memory. */
@@ -33,7 +35,11 @@ export async function execute(config: Config, options: RunOptions): Promise<Run>
   for (const [provider, [first]] of byProvider) network.endpoint(provider, first?.model ?? "");
 
   const results = await mapLimited([...byProvider], providersAtOnce, ([provider, targets]) =>
-    mapLimited(targets, provider.concurrency, (target) => runTarget(target, setting)),
+    mapLimited(targets, provider.concurrency, async (target) => {
+      const done = await runTarget(target, setting);
+      options.onTarget?.(done);
+      return done;
+    }),
   );
   const probes = new Set(planned.flatMap(({ cases }) => cases.map(({ probe }) => probe)));
   return {

@@ -1,0 +1,125 @@
+import type { Config } from "../config/config.ts";
+import type { Provider } from "../config/provider.ts";
+import { geminiVersion, isClaude, needsReasoningBack } from "../conversation/models.ts";
+import { defaultMaxTokens } from "../dialects/dialect.ts";
+import type { PlannedTarget } from "../engine/plan.ts";
+import { caseName } from "../engine/probe.ts";
+import { execute } from "../engine/run.ts";
+import { number, object } from "../json.ts";
+import { wrap } from "../report/terminal.ts";
+import type { Usage } from "../results/run.ts";
+import { startSimulator } from "../simulator/index.ts";
+import { plural } from "../text.ts";
+import { accessTo } from "../transport/access.ts";
+import type { Options } from "./probe.ts";
+
+interface Rehearsal {
+  expected: Usage;
+  largestInput: number;
+}
+
+const nothing: Usage = { requests: 0, inputTokens: 0, outputTokens: 0 };
+
+/** Sends nothing to any provider. What a healthy one would cost is measured on the simulator. */
+export async function dryRun(config: Config, planned: PlannedTarget[], options: Options): Promise<number> {
+  const simulator = await startSimulator();
+  const rehearsals = new Map<string, Promise<Rehearsal>>();
+  const estimate = async (target: PlannedTarget) => {
+    const { provider, model, budget } = target;
+    const described = { provider: provider.name, model, dialect: provider.dialect };
+    const access = accessTo(provider, process.env);
+    const rehearsal = rehearsals.get(shapeOf(target)) ?? rehearse(config, target, simulator.url, options);
+    rehearsals.set(shapeOf(target), rehearsal);
+    const { expected, largestInput } = await rehearsal;
+    const worstCase = { requests: budget, inputTokens: budget * largestInput, outputTokens: budget * capOf(provider) };
+    return { ...described, missing: "missing" in access ? access.missing : undefined, expected, worstCase };
+  };
+  const targets = await Promise.all(planned.map(estimate)).finally(simulator.close);
+
+  const ready = targets.filter(({ missing }) => !missing);
+  const [expected, worstCase] = (["expected", "worstCase"] as const).map((kind) =>
+    capped(ready.map((target) => target[kind]).reduce(sum, nothing), options.maxRequests),
+  ) as [Usage, Usage];
+  const probes = [...new Set(planned.flatMap(({ cases }) => cases.map(caseName)))];
+  if (options.json) {
+    console.log(JSON.stringify({ dryRun: true, probes, targets, expected, worstCase }, null, 2));
+    return 0;
+  }
+  const lines = [
+    ...targets.map(({ provider, model, dialect, missing, expected }) => {
+      const cost = `about ${plural(expected.requests, "request")}`;
+      return `${provider} ${model} (${dialect}): ${missing ? `skipped until ${missing} is set, then ${cost}` : cost}`;
+    }),
+    `Probes: ${[...new Set(probes.map((name) => name.split(":")[0]))].join(", ")}`,
+    `Expected: ${inWords(expected)}. That is for healthy endpoints, and leaves out the model's own reasoning.`,
+    `Worst case: ${inWords(worstCase)}. That is if every experiment runs to its limit and every reply to the token cap. Retries come on top; --max-requests caps both.`,
+    "Nothing was sent.",
+  ];
+  console.log(lines.map((line) => wrap(line, "")).join("\n"));
+  return 0;
+}
+
+/** Targets of one shape cost the same, so a long config needs few rehearsals. */
+function shapeOf({ provider, model }: PlannedTarget): string {
+  const family = [geminiVersion(model), isClaude(model), needsReasoningBack(model), /gpt-[5-9]|^o\d/.test(model)];
+  const partners = [provider.models.length > 1, provider.apiKeyEnv.length > 1, provider.failoverTo.length > 0];
+  return JSON.stringify([provider.dialect, family, partners, provider.concurrency > 1]);
+}
+
+async function rehearse(config: Config, target: PlannedTarget, url: string, options: Options): Promise<Rehearsal> {
+  const { provider, model } = target;
+  const standIn = (real: Provider): Provider => ({
+    ...real,
+    baseUrl: url,
+    auth: "bearer",
+    apiKeyEnv: real.apiKeyEnv.map(() => "KEY"),
+    headers: {},
+    body: {},
+    requestsPerMinute: undefined,
+    timeoutMs: 60_000,
+  });
+  const providers = config.providers.filter((each) => each === provider || provider.failoverTo.includes(each.name));
+  const { probe, stream, trials } = options;
+  let largestInput = 0;
+  const { usage } = await execute(
+    { ...config, providers: providers.map(standIn) },
+    {
+      probe,
+      stream,
+      trials,
+      provider: [provider.name],
+      model: [model],
+      env: { KEY: "rehearsal" },
+      onExchange: ({ inputTokens = 0 }) => {
+        largestInput = Math.max(largestInput, inputTokens);
+      },
+    },
+  );
+  return { expected: usage, largestInput };
+}
+
+function capOf({ body }: Provider): number {
+  const caps = [
+    body.max_tokens,
+    body.max_completion_tokens,
+    body.max_output_tokens,
+    object(body.generationConfig).maxOutputTokens,
+    object(body.inferenceConfig).maxTokens,
+  ];
+  return caps.map(number).find(Boolean) ?? defaultMaxTokens;
+}
+
+const sum = (one: Usage, other: Usage): Usage => ({
+  requests: one.requests + other.requests,
+  inputTokens: one.inputTokens + other.inputTokens,
+  outputTokens: one.outputTokens + other.outputTokens,
+});
+
+function capped(usage: Usage, maxRequests = Infinity): Usage {
+  if (usage.requests <= maxRequests) return usage;
+  const scaled = (tokens: number) => Math.ceil((tokens * maxRequests) / usage.requests);
+  return { requests: maxRequests, inputTokens: scaled(usage.inputTokens), outputTokens: scaled(usage.outputTokens) };
+}
+
+const inWords = ({ requests, inputTokens, outputTokens }: Usage): string =>
+  `${plural(requests, "request")}, ${inputTokens} input and ${outputTokens} output tokens`;

@@ -1,0 +1,96 @@
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Config } from "../config/config.ts";
+import { type PlannedTarget, plan, type Selection } from "../engine/plan.ts";
+import { execute } from "../engine/run.ts";
+import { terminalReport } from "../report/terminal.ts";
+import { changeText } from "../report/wording.ts";
+import { exitCode, type FailOn } from "../results/exit-code.ts";
+import type { Run } from "../results/run.ts";
+import { jsonLines } from "../results/stored.ts";
+import { oneLine } from "../text.ts";
+import { accessTo } from "../transport/access.ts";
+import { UsageError } from "../usage-error.ts";
+import { startProgress } from "./progress.ts";
+import { prepareOutput, publish } from "./publish.ts";
+import { openSource, type SourceOptions } from "./source.ts";
+
+export interface Options extends SourceOptions, Selection {
+  timeout?: number;
+  concurrency?: number;
+  maxRequests?: number;
+  dryRun?: boolean;
+  out?: string;
+  note?: string;
+  json?: boolean;
+  failOn: FailOn;
+}
+
+const interruptedCode = 130;
+
+export async function run(options: Options): Promise<number> {
+  const { config, close } = await openSource(options);
+  try {
+    return await probe(withLimits(config, options), options);
+  } finally {
+    await close?.();
+  }
+}
+
+export function withLimits(config: Config, { timeout, concurrency }: Pick<Options, "timeout" | "concurrency">): Config {
+  const providers = config.providers.map((provider) => ({
+    ...provider,
+    timeoutMs: timeout ? timeout * 1000 : provider.timeoutMs,
+    concurrency: concurrency ?? provider.concurrency,
+  }));
+  return { ...config, providers };
+}
+
+async function probe(config: Config, options: Options): Promise<number> {
+  const planned = plan(config, options);
+  if (options.dryRun) return (await import("./dry-run.ts")).dryRun(config, planned, options);
+  // There may be more shards than providers.
+  if (planned.length > 0 || !options.shard) requireSomething(planned);
+
+  const simulated = options.demo ?? false;
+  const out = options.out ?? (simulated ? "reports/demo" : "reports");
+  await prepareOutput(out, simulated);
+  const measured = await measure(config, planned, options);
+  const result: Run = { ...measured, simulated, note: options.note, fromConfig: options.baseUrl === undefined };
+
+  // The verdicts were paid for, so they are shown before anything that could fail.
+  process.stdout.write(options.json ? [...jsonLines(result)].join("") : `${terminalReport(result)}\n`);
+  const { changes, site } = await publish(result, out, process.env);
+  const say = options.json ? console.error : console.log;
+  const news = changes.filter(({ from }) => from);
+  if (news.length > 0)
+    say(`\nChanged since the last run:\n${news.map((change) => `  ${oneLine(changeText(change))}`).join("\n")}`);
+  say(`\nReports: ${resolve(out, "index.md")}\nOpen the site: ${pathToFileURL(resolve(site))}`);
+  if (result.interrupted) return interruptedCode;
+  return simulated ? 0 : exitCode(result.results, changes, options.failOn);
+}
+
+async function measure(config: Config, planned: PlannedTarget[], options: Options): Promise<Run> {
+  const interruption = new AbortController();
+  const interrupt = () => interruption.abort();
+  process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
+  const { stop, ...progress } = startProgress(planned);
+  try {
+    return await execute(config, { ...options, ...progress, env: process.env, signal: interruption.signal });
+  } finally {
+    stop();
+  }
+}
+
+function requireSomething(planned: PlannedTarget[]): void {
+  const providers = [...new Set(planned.map(({ provider }) => provider))];
+  const missing = providers.flatMap((provider) => {
+    const access = accessTo(provider, process.env);
+    return "missing" in access ? [oneLine(`${provider.name}: set ${access.missing}`)] : [];
+  });
+  if (missing.length < providers.length) return;
+  const lines = missing.length > 0 ? missing : ["the config has no provider"];
+  throw new UsageError(
+    `There is nothing to probe.\n  ${lines.join("\n  ")}\nOr try it without a key: canary probe --demo`,
+  );
+}

@@ -1,0 +1,46 @@
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { builtInProbes } from "../../probes/index.ts";
+import { type Config, configOf } from "../config/config.ts";
+import { splitList } from "../engine/plan.ts";
+import { UsageError } from "../usage-error.ts";
+
+export interface SourceOptions {
+  config?: string;
+  demo?: boolean;
+  baseUrl?: string;
+  dialect?: string;
+  apiKeyEnv?: string[];
+  provider?: string[];
+  model?: string[];
+}
+
+/** Where the providers come from: the demo, the command line, or a file. */
+export interface Source {
+  config: Config;
+  close?(): Promise<unknown>;
+}
+
+export const localConfig = (): string | undefined => ["providers.yaml", "providers.yml"].find(existsSync);
+
+export async function readConfig(file: string): Promise<Config> {
+  const { loadConfig } = await import("../config/file.ts");
+  return loadConfig(file, builtInProbes);
+}
+
+export async function openSource(options: SourceOptions): Promise<Source> {
+  if (options.baseUrl !== undefined) return { config: oneEndpoint(options.baseUrl, options) };
+  if (options.dialect || options.apiKeyEnv) throw new UsageError("--dialect and --api-key-env go with --base-url.");
+  if (options.demo) return (await import("./demo.ts")).startDemo();
+
+  const file = options.config ?? localConfig();
+  if (!file) console.error("There is no providers.yaml here, so canary uses the one that it ships with.");
+  return { config: await readConfig(file ?? fileURLToPath(new URL("../providers.yaml", import.meta.url))) };
+}
+
+function oneEndpoint(baseUrl: string, { dialect, apiKeyEnv, provider, model }: SourceOptions): Config {
+  if (!model) throw new UsageError("--base-url needs --model.");
+  const name = provider?.[0] ?? (URL.canParse(baseUrl) && new URL(baseUrl).host) ?? "";
+  const entry = { baseUrl, dialect, apiKeyEnv: apiKeyEnv?.flatMap(splitList), models: model.flatMap(splitList) };
+  return configOf({ [name || "endpoint"]: entry }, builtInProbes, "the command line");
+}

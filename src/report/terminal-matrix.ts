@@ -1,0 +1,103 @@
+import chalk from "chalk";
+import Table from "cli-table3";
+import { targetKey } from "../results/history.ts";
+import type { Result, Run, Status } from "../results/run.ts";
+import { clip, oneLine } from "../text.ts";
+
+export const width = 80;
+
+/** Gravest first. A probe shows the first status that any of its variants has. */
+const looks: Record<Status, { mark: string; paint(text: string): string }> = {
+  fail: { mark: "F", paint: chalk.red.bold },
+  warn: { mark: "w", paint: chalk.yellow },
+  error: { mark: "E", paint: chalk.magenta },
+  inconclusive: { mark: "?", paint: chalk.cyan },
+  pass: { mark: "✓", paint: chalk.green },
+  untestable: { mark: "-", paint: chalk.dim },
+  skipped: { mark: "·", paint: chalk.dim },
+};
+export const byGravity = Object.keys(looks) as Status[];
+export const painted = (status: Status, text: string = status): string => looks[status].paint(text);
+
+export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): [Item, ...Item[]][] {
+  const groups = new Map<string, [Item, ...Item[]]>();
+  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
+  return [...groups.values()];
+}
+
+function gravest(results: Result[]): Result | undefined {
+  return results.toSorted((one, other) => byGravity.indexOf(one.status) - byGravity.indexOf(other.status))[0];
+}
+
+export const targetName = ({ provider, model }: Result): string => oneLine(`${provider} ${model}`);
+
+function table(head: string[], rows: string[][]): string {
+  const lines = [
+    "top",
+    "bottom",
+    "left",
+    "right",
+    "mid",
+    "top-mid",
+    "top-left",
+    "top-right",
+    "bottom-mid",
+    "bottom-left",
+    "bottom-right",
+    "left-mid",
+    "mid-mid",
+    "right-mid",
+  ];
+  const chars = { ...Object.fromEntries(lines.map((line) => [line, ""])), middle: " " };
+  const drawn = new Table({
+    head,
+    chars,
+    style: { head: chalk.level ? ["bold"] : [], border: [], "padding-left": 0, "padding-right": 0 },
+  });
+  drawn.push(...rows);
+  return drawn.toString().replace(/ +$/gm, "");
+}
+
+/** Fits 80 columns: probes by targets while they fit, and beyond that targets by groups of probes. */
+export function matrix(run: Run): string {
+  const targets = groupBy(run.results, targetKey).filter((results) =>
+    results.some(({ outcome }) => outcome !== "no-key"),
+  );
+  if (targets.length === 0) return "";
+  return targets.length <= 16 ? byProbe(run, targets) : byTarget(run, targets);
+}
+
+function byProbe({ probes }: Run, targets: [Result, ...Result[]][]): string {
+  const cell = (result: Result | undefined) => {
+    if (!result) return "";
+    const { status, outcome } = result;
+    if (targets.length === 1) return `${painted(status, status.padEnd(12))} ${clip(outcome, 32)}`;
+    return painted(status, targets.length <= 3 ? status : looks[status].mark.padEnd(2));
+  };
+  const rows = probes.map(({ id }) => [
+    clip(id, 30),
+    ...targets.map((results) => cell(gravest(results.filter(({ probe }) => probe === id)))),
+  ]);
+  const names = targets.map(([first], at) =>
+    clip(`${targets.length > 1 ? `${at + 1}`.padEnd(3) : ""}${targetName(first)}`, width),
+  );
+  const head = ["probe", ...targets.map((_, at) => (targets.length > 1 ? `${at + 1}` : "verdict"))];
+  const legend = byGravity.map((status) => `${painted(status, looks[status].mark)} ${status}`).join("  ");
+  return [names.join("\n"), table(head, rows), ...(targets.length > 3 ? [legend] : [])].join("\n\n");
+}
+
+function byTarget({ probes }: Run, targets: [Result, ...Result[]][]): string {
+  const groups = groupBy(probes, ({ group }) => group).slice(0, 4);
+  const nameWidth = width - groups.length * 13;
+  const head = ["target", ...groups.map(([{ group }]) => clip(oneLine(group), 12))];
+  const rows = targets.map((results) => [
+    clip(targetName(results[0]), nameWidth).padEnd(nameWidth),
+    ...groups.map((members) => {
+      const status = gravest(results.filter(({ probe }) => members.some(({ id }) => id === probe)))?.status;
+      return status ? painted(status, status.padEnd(12)) : "";
+    }),
+  ]);
+  // The table library takes more than linear time in rows, and a repeated head helps the reader too.
+  const pages = Array.from({ length: Math.ceil(rows.length / 40) }, (_, page) => rows.slice(page * 40, page * 40 + 40));
+  return pages.map((page) => table(head, page)).join("\n\n");
+}
