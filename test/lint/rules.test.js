@@ -221,6 +221,7 @@ describe.each([
     expect(found(turn(thinking(""), both), "claude-opus-5")).toEqual(["signature-missing messages[1].content[0]"]);
     expect(found(turn(thinking("a b"), both), "claude-opus-5")[0]).toMatch(/^signature-malformed .*\.signature$/);
     expect(found(turn(thinking(dummy), both), "claude-opus-5")[0]).toMatch(/^signature-dummy/);
+    expect(found(turn(thinking(), both), "sonnet")).toEqual(["signature-missing messages[1].content[0]"]);
     expect(found(turn(thinking(), both), "deepseek-r1")).toEqual([]);
   });
 

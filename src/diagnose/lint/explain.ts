@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { classify, type Problem, unescaped } from "../../dialects/errors.ts";
 import { clip } from "../../text.ts";
 import { UsageError } from "../../usage-error.ts";
@@ -18,7 +19,8 @@ const windowLength = 60_000;
 const overlap = 2_000;
 
 /** Explains a provider's error: a body in any wrapping, or text pasted from a log. */
-export function explain(text: string, history?: History): Explanation {
+export function explain(pasted: string, history?: History): Explanation {
+  const text = stripVTControlCharacters(pasted);
   const flat = unescaped(text).replace(/\s+/g, " ").trim();
   const plain = flat.replace(/[`'"]/g, "");
   const status = /\b(?:code|status(?:_?code)?|error|http(?:\/[\d.]+)?)\W{1,4}([45]\d\d)\b|^([45]\d\d)\b/i.exec(plain);

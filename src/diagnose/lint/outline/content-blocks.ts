@@ -33,7 +33,7 @@ function readMessages(body: JsonObject, readBlock: (block: JsonObject, path: Pat
   return readEntries(body.messages, ["messages"], ({ role, content }, path) => ({
     path,
     role: roleOf(role),
-    blocks: readBlocks(content, [...path, "content"], readBlock),
+    blocks: readBlocks(content, path.concat("content"), readBlock),
     signatures: [],
   }));
 }
@@ -44,7 +44,7 @@ function paired(kind: "call" | "result", path: Path, id: Json, name?: Json): Blo
 
 function reasoning(path: Path, field: Path, value: Json): Block {
   const signatures = isPresent(value)
-    ? [{ path: [...path, ...field], value, form: "base64" as const, holder: path }]
+    ? [{ path: path.concat(field), value, form: "base64" as const, holder: path }]
     : [];
   return { path, kind: "reasoning", signatures };
 }

@@ -12,6 +12,7 @@ import {
 } from "./outline.ts";
 
 const signatureKeys = ["thoughtSignature", "thought_signature"];
+const none: Signature[] = [];
 
 export function outlineGemini(body: JsonObject): Outline {
   const partial = Boolean(body.cachedContent ?? body.cached_content);
@@ -19,7 +20,7 @@ export function outlineGemini(body: JsonObject): Outline {
 }
 
 function readContent(content: JsonObject, path: Path): Entry {
-  const blocks = readBlocks(content.parts, [...path, "parts"], readPart);
+  const blocks = readBlocks(content.parts, path.concat("parts"), readPart);
   const role = content.role || (blocks.some(({ kind }) => kind === "call") ? "model" : "user");
   return { path, role: roleOf(role), blocks, signatures: signaturesOn(content, path, true) };
 }
@@ -34,7 +35,7 @@ function readPart(part: JsonObject, path: Path): Block {
     return { path, kind: Object.keys(part).some(isData) ? "content" : "empty", signatures };
   }
   const inner = object(part[key]);
-  const fields = [...path, key];
+  const fields = path.concat(key);
   return {
     path,
     kind: /call/i.test(key) ? "call" : "result",
@@ -46,7 +47,8 @@ function readPart(part: JsonObject, path: Path): Block {
 }
 
 function signaturesOn(holder: JsonObject, path: Path, stray: boolean): Signature[] {
+  if (!signatureKeys.some((key) => key in holder)) return none;
   return signatureKeys
     .filter((key) => isPresent(holder[key]))
-    .map((key) => ({ path: [...path, key], value: holder[key], form: "base64", stray }));
+    .map((key) => ({ path: path.concat(key), value: holder[key], form: "base64", stray }));
 }

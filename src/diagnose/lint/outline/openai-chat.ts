@@ -22,7 +22,7 @@ function readMessage(message: JsonObject, path: Path): Entry {
     const id = string(message.tool_call_id) || undefined;
     return { path, role, blocks: [{ path, kind: "result", id, signatures: [] }], signatures: [] };
   }
-  const blocks = readBlocks(message.tool_calls, [...path, "tool_calls"], readCall);
+  const blocks = readBlocks(message.tool_calls, path.concat("tool_calls"), readCall);
   if (message.content || message.reasoning_content || message.reasoning)
     blocks.push({ path, kind: "content", signatures: [] });
   return { path, role, blocks, signatures: role === "assistant" ? signaturesIn(message, path) : [] };
@@ -33,7 +33,7 @@ function readCall(call: JsonObject, path: Path): Block {
   const signatures = signaturesIn(call, path);
   const inId = inCallId.exec(id ?? "");
   if (inId)
-    signatures.push({ path: [...path, "id"], value: inId[2], form: "opaque", bareId: id?.slice(0, inId.index) });
+    signatures.push({ path: path.concat("id"), value: inId[2], form: "opaque", bareId: id?.slice(0, inId.index) });
   return { path, kind: "call", id, name: string(object(call.function ?? call.custom).name), signatures };
 }
 
@@ -48,7 +48,7 @@ function signaturesIn(root: JsonObject, start: Path): Signature[] {
     else if (isPresent(value) && holdsSignature(holder, key)) {
       // A typed block, such as an entry of `reasoning_details`, is worthless without its signature.
       const block = holder !== root && holder.type && step === key ? path.slice(0, -1) : undefined;
-      found.push({ path: [...path], value, form: /^thought/i.test(key) ? "base64" : "opaque", holder: block });
+      found.push({ path: path.slice(), value, form: /^thought/i.test(key) ? "base64" : "opaque", holder: block });
     }
     path.pop();
   };

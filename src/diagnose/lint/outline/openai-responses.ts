@@ -26,7 +26,7 @@ function readItem(item: JsonObject, path: Path): Entry {
     needsItemId: kind !== "call" && !item.role,
     signatures:
       kind === "reasoning" && isPresent(value)
-        ? [{ path: [...path, "encrypted_content"], value, form: "opaque", holder: path }]
+        ? [{ path: path.concat("encrypted_content"), value, form: "opaque", holder: path }]
         : [],
   };
   const isOutput = /_(output|response)$/.test(string(item.type) ?? "");

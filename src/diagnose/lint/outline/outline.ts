@@ -60,7 +60,7 @@ export function readEntries(list: Json, path: Path, read: (message: JsonObject, 
   if (isObject(list)) return [read(list, path)];
   if (!Array.isArray(list)) return [];
   return list.map((message, index) => {
-    const place = [...path, index];
+    const place = path.concat(index);
     return isObject(message) ? read(message, place) : { path: place, role: "unreadable", blocks: [], signatures: [] };
   });
 }
@@ -68,7 +68,7 @@ export function readEntries(list: Json, path: Path, read: (message: JsonObject, 
 export function readBlocks(list: Json, path: Path, read: (block: JsonObject, path: Path) => Block): Block[] {
   const readOne = (block: Json, place: Path): Block =>
     isObject(block) ? read(block, place) : { path: place, kind: block ? "content" : "empty", signatures: [] };
-  if (Array.isArray(list)) return list.map((block, index) => readOne(block, [...path, index]));
+  if (Array.isArray(list)) return list.map((block, index) => readOne(block, path.concat(index)));
   return list ? [readOne(list, path)] : [];
 }
 

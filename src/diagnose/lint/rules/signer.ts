@@ -14,7 +14,9 @@ export function signer({ dialect, model, thinking }: Outline): Signer | undefine
       return "openai";
     case "anthropic":
     case "bedrock-converse":
-      if (model !== undefined) return isClaude(model) ? "claude" : undefined;
+      // An application profile's ARN does not say which model is behind it.
+      if (model !== undefined && !model.includes("application-inference-profile"))
+        return isClaude(model) || /\b(opus|sonnet|haiku)\b/i.test(model) ? "claude" : undefined;
       return dialect === "anthropic" || thinking ? "claude" : "maybe-claude";
   }
 }

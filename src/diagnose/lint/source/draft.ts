@@ -77,14 +77,14 @@ export class Draft {
 function open(node: Node): Slot[] {
   if (node.slots) return node.slots;
   const { text } = node;
-  node.slots = [];
+  const slots: Slot[] = [];
   for (let at = 1; ; ) {
     const start = skip(/[\s,]*/y, text, at);
-    if (start >= text.length - 1) return node.slots;
+    if (start >= text.length - 1) break;
     const keyEnd = text[0] === "{" ? endOfString(text, start) : start;
     const valueStart = skip(/[\s:]*/y, text, keyEnd);
     const end = endOfValue(text, valueStart);
-    node.slots.push({
+    slots.push({
       key: keyEnd > start ? JSON.parse(text.slice(start, keyEnd)) : undefined,
       gap: text.slice(at, start),
       label: text.slice(start, valueStart),
@@ -92,6 +92,9 @@ function open(node: Node): Slot[] {
     });
     at = end;
   }
+  // A copy has no spare room, and a long history has hundreds of thousands of these lists.
+  node.slots = slots.slice();
+  return node.slots;
 }
 
 /** Of two members with one key the last counts, as it does when parsing. */
@@ -116,11 +119,10 @@ function print({ text, slots }: Node): string | undefined {
   const lead = slots[0]?.gap ?? "";
   const comma = slots[1]?.gap || `,${lead}`;
   let body = "";
-  for (const { key, gap, label, node, vacated, before = [], after = [] } of slots) {
-    const values = before
-      .concat(vacated ? [] : node, after)
-      .map(print)
-      .filter((value) => value !== undefined);
+  for (const { key, gap, label, node, vacated, before, after } of slots) {
+    const nodes =
+      before || after || vacated ? [...(before ?? []), ...(vacated ? [] : [node]), ...(after ?? [])] : [node];
+    const values = nodes.map(print).filter((value) => value !== undefined);
     if (values.length === 0) {
       if (key === "parts" || (key === "content" && !slots.some((slot) => slot.key === "tool_calls"))) return undefined;
       continue;

@@ -8,7 +8,11 @@ export function parseRequest(text: string): Json {
   const start = startOfValue(text);
   if (start === text.length) throw new UsageError("The request is empty.");
   if (text[start] !== "{" && text[start] !== "[" && text[start] !== '"')
-    throw notJson(text, start, "it does not begin with {. Save the body alone, with no command, headers or log prefix");
+    throw notJson(
+      text,
+      start,
+      "it does not begin with {. Save the body alone, with no command, headers, comment or code fence",
+    );
   const end = endOfValue(text, start);
   try {
     return JSON.parse(text);
@@ -41,9 +45,10 @@ function causeOf(text: string, at: number, end: number): string {
   if (/^('|True|False|None)/.test(rest)) return "this looks like a printed Python or JavaScript value. Dump it as JSON";
   if (/^[“”‘’]/.test(rest)) return "a quotation mark is curly";
   if (/^\/[/*]/.test(rest)) return "JSON has no comments";
+  if (/^(NaN|-?Infinity)/.test(rest)) return "JSON has no NaN or Infinity";
   if (/^[\]}]/.test(rest) && before.endsWith(",")) return "a comma comes before a closing bracket";
   if (/^[\r\n\t]/.test(rest)) return "a string holds a raw line break or tab, or lacks its closing quote";
-  return `unexpected text: ${oneLine(clip(rest, 24))}`;
+  return `unexpected text: ${oneLine(clip(rest.replace(/\s+/g, " "), 24))}`;
 }
 
 function notJson(text: string, at: number, cause: string): UsageError {

@@ -1,3 +1,4 @@
+/** Extend one with `concat`: a spread reserves spare room, which adds up over a long history. */
 export type Path = readonly (string | number)[];
 
 export function pathText(path: Path): string {
