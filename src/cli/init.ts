@@ -1,23 +1,22 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { parse } from "yaml";
 import * as z from "zod";
 import { configSchema } from "../config/schema.ts";
 import { secretsOf } from "../scaffold/secrets.ts";
 import { schemaFile, starterConfig } from "../scaffold/starter.ts";
 import { workflow } from "../scaffold/workflow.ts";
 import { UsageError } from "../usage-error.ts";
+import { readConfig } from "./source.ts";
 
 const configFile = "providers.yaml";
 const workflowFile = ".github/workflows/canary.yml";
 
 export async function run(): Promise<number> {
-  const config = configSchema.parse(parse(existsSync(configFile) ? readFileSync(configFile, "utf8") : starterConfig));
-  const secrets = secretsOf(config.providers);
+  create(configFile, starterConfig);
+  const secrets = secretsOf((await readConfig(configFile)).providers);
   // Draft 7 is what the YAML language server knows best.
   const schema = z.toJSONSchema(configSchema, { io: "input", target: "draft-7" });
 
-  create(configFile, starterConfig);
   create(schemaFile, `${JSON.stringify(schema, null, 2)}\n`);
   create(workflowFile, workflow(secrets));
 

@@ -1,5 +1,5 @@
 import type { Case, Change } from "../results/history.ts";
-import type { Result } from "../results/run.ts";
+import type { Result, Transcript } from "../results/run.ts";
 import { plural } from "../text.ts";
 import { block, list, paragraphs, prose, section, table, text } from "./markdown-syntax.ts";
 import { type Finding, type Report, worst } from "./model.ts";
@@ -84,6 +84,14 @@ export function summaryMarkdown(report: Report, changes: Change[]): string {
   return `${paragraphs(fitting)}\n`;
 }
 
+function reply(label: string, transcript: Transcript): string {
+  const given = transcript.status < 400 && say.givenText(transcript);
+  return paragraphs(
+    `${label} (HTTP ${transcript.status}${given ? `. ${text(given)}` : ""}):`,
+    block(transcript.answer),
+  );
+}
+
 function answer(known: Case): string {
   const { result } = known;
   const { trial, control } = result.evidence ?? {};
@@ -92,8 +100,8 @@ function answer(known: Case): string {
     `### ${text(say.targetName(result))}`,
     `${verdict(result)}. ${prose([result.summary, ...say.caveats(known)].join(" "))}`,
     text(`${say.datesText(known)} ${say.servedText(result)}`),
-    trial && [`Its complete answer (HTTP ${trial.status}):`, block(trial.answer)],
-    control && [`Its answer to the unchanged twin (HTTP ${control.status}):`, block(control.answer)],
+    trial && reply("Its complete answer", trial),
+    control && reply("Its answer to the unchanged twin", control),
     downloads(result)
       .map(({ name, label }) => `[${label}](${folder}/${name})`)
       .join(" · "),

@@ -1,12 +1,13 @@
 // The files and commands that let a reader see a finding for themselves.
 
+import { shellLiteral } from "../config/variables.ts";
 import type { OutputFile } from "../results/folder.ts";
 import type { Result, Transcript } from "../results/run.ts";
 import type { Report } from "./model.ts";
 import { reproPath } from "./paths.ts";
 import { simulatedNotice } from "./wording.ts";
 
-const quote = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+const quote = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : shellLiteral(word));
 
 export const curlLine = (transcript: Transcript, body: string): string => `${transcript.curl} --data-binary @${body}`;
 

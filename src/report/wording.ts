@@ -1,8 +1,8 @@
 // Phrases that more than one format uses. All are plain text; each format escapes them in its own way.
 
 import { type Case, type Change, isProblem, type Reading } from "../results/history.ts";
-import type { Result, Status, Tally, TargetId } from "../results/run.ts";
-import { plural } from "../text.ts";
+import type { Result, Status, Tally, TargetId, Transcript } from "../results/run.ts";
+import { clip, plural } from "../text.ts";
 import { type Finding, groupBy, type Report, type Row, worst } from "./model.ts";
 
 export const simulatedNotice = "These results come from simulated providers and say nothing about any real one.";
@@ -56,20 +56,22 @@ export function remedyText({ worked, failed }: Finding["remedies"][number]): str
   return [...where("Worked", worked), ...where("Did not work", failed)].join(" ");
 }
 
-/** What a provider's support will ask for. */
-export function servedText({ turns = [] }: Result): string {
-  const labels = {
-    upstream: "Upstream",
-    model: "Served as",
-    fingerprint: "Fingerprint",
-    requestId: "Request id",
-  } as const;
+/** Who served the turns, where that says more than the target's name. Request ids are in the JSON. */
+export function servedText({ turns = [], model }: Result): string {
+  const labels = { upstream: "Upstream", model: "Served as", fingerprint: "Fingerprint" } as const;
   return Object.entries(labels)
     .flatMap(([field, label]) => {
       const values = new Set(turns.flatMap((turn) => turn[field as keyof typeof labels] ?? []));
+      values.delete(model);
       return values.size > 0 ? [`${label}: ${firstFew([...values], 3)}.`] : [];
     })
     .join(" ");
+}
+
+/** The tool results that a request ended with. Each has fresh codes, so its answer can be checked only against these. */
+export function givenText({ outline }: Transcript): string | undefined {
+  const results = outline.slice(outline.findLastIndex(({ role }) => role !== "tool") + 1);
+  return results.length > 0 ? `Results sent: ${results.map(({ text }) => clip(text, 60)).join("; ")}` : undefined;
 }
 
 /** A provider in a few words. Without a single verdict it is not passing, only unmeasured. */

@@ -19,6 +19,17 @@ test("init writes a config, its schema and a workflow that never fetches canary 
   expect(scripts.join("\n").match(/\bnp[mx] \w+/g)).toEqual(["npm ci"]);
 });
 
+test("the starter config is valid, and a broken one is reported by line", async () => {
+  const cwd = scratch();
+  await canary(["init"], { cwd });
+  expect((await canary(["probe", "--dry-run"], { cwd, env: { TOGETHER_API_KEY: "unused" } })).code).toBe(0);
+  writeFileSync(join(cwd, "providers.yaml"), "providers:\n  groq:\n    modles: m\n");
+  expect(await canary(["init"], { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("providers.yaml:3"),
+  });
+});
+
 test("init names the secrets of an existing config, and later says which the workflow lacks", async () => {
   const cwd = scratch();
   const config = `providers:

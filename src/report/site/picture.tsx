@@ -1,7 +1,7 @@
 // What was sent and what came back, at a glance.
 
 import type { Evidence, Result, Transcript } from "../../results/run.ts";
-import { targetName } from "../wording.ts";
+import { givenText, targetName } from "../wording.ts";
 import { Mark } from "./layout.tsx";
 
 export function Picture({ result, evidence }: { result: Result; evidence: Evidence }) {
@@ -41,6 +41,7 @@ export function Reply({
         {label}, HTTP {transcript.status}
       </small>
       <samp>{transcript.answer || <i>(empty)</i>}</samp>
+      {transcript.status < 400 && <small>{givenText(transcript)}</small>}
     </div>
   );
 }
