@@ -6,19 +6,19 @@ import { secretsOf } from "../scaffold/secrets.ts";
 import { schemaFile, starterConfig } from "../scaffold/starter.ts";
 import { workflow } from "../scaffold/workflow.ts";
 import { UsageError } from "../usage-error.ts";
-import { readConfig } from "./source.ts";
+import { localConfig, readConfig } from "./source.ts";
 
-const configFile = "providers.yaml";
 const workflowFile = ".github/workflows/canary.yml";
 
 export async function run(): Promise<number> {
+  const configFile = localConfig() ?? "providers.yaml";
   create(configFile, starterConfig);
   const secrets = secretsOf((await readConfig(configFile)).providers);
   // Draft 7 is what the YAML language server knows best.
   const schema = z.toJSONSchema(configSchema, { io: "input", target: "draft-7" });
 
   create(schemaFile, `${JSON.stringify(schema, null, 2)}\n`);
-  create(workflowFile, workflow(secrets));
+  create(workflowFile, workflow(configFile, secrets));
 
   const passed = new Set(readFileSync(workflowFile, "utf8").match(/\w+/g));
   const lacking = secrets.filter((name) => !passed.has(name));

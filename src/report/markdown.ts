@@ -84,17 +84,13 @@ export function summaryMarkdown(report: Report, changes: Change[]): string {
   return `${paragraphs(fitting)}\n`;
 }
 
-function reply(label: string, transcript: Transcript): string {
-  const given = transcript.status < 400 && say.givenText(transcript);
-  return paragraphs(
-    `${label} (HTTP ${transcript.status}${given ? `. ${text(given)}` : ""}):`,
-    block(transcript.answer),
-  );
-}
-
 function answer(known: Case): string {
   const { result } = known;
-  const { trial, control } = result.evidence ?? {};
+  const { trial, control, pairs } = result.evidence ?? {};
+  const reply = (label: string, transcript: Transcript) => [
+    `${label} (HTTP ${transcript.status}${pairs ? `. ${text(say.givenText(transcript))}` : ""}):`,
+    block(transcript.answer),
+  ];
   const folder = `../${reproPath(result)}`;
   return paragraphs(
     `### ${text(say.targetName(result))}`,

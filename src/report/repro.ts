@@ -12,9 +12,10 @@ const quote = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : shellLite
 export const curlLine = (transcript: Transcript, body: string): string => `${transcript.curl} --data-binary @${body}`;
 
 /** Never through npx: a reader without our package would fetch the unrelated one named `canary`. */
-export function canaryCommands({ folder }: Report, result: Result): string {
+export function canaryCommands({ folder, simulated }: Report, result: Result): string {
   const { provider, model, probe } = result;
-  const probeAgain = `canary probe --provider ${quote(provider)} --model ${quote(model)} --probe ${quote(probe)}`;
+  const flags = `${simulated ? " --demo" : ""}${result.evidence?.streamed ? " --stream" : ""}`;
+  const probeAgain = `canary probe${flags} --provider ${quote(provider)} --model ${quote(model)} --probe ${quote(probe)}`;
   return result.evidence ? `canary replay ${quote(`${folder}/${reproPath(result)}`)}\n${probeAgain}` : probeAgain;
 }
 

@@ -1,8 +1,8 @@
 // Phrases that more than one format uses. All are plain text; each format escapes them in its own way.
 
-import { type Case, type Change, isProblem, type Reading } from "../results/history.ts";
+import { type Case, type CaseId, type Change, isProblem, type Reading } from "../results/history.ts";
 import type { Result, Status, Tally, TargetId, Transcript } from "../results/run.ts";
-import { clip, plural } from "../text.ts";
+import { plural } from "../text.ts";
 import { type Finding, groupBy, type Report, type Row, worst } from "./model.ts";
 
 export const simulatedNotice = "These results come from simulated providers and say nothing about any real one.";
@@ -22,18 +22,21 @@ export const legend: Record<Status, { mark: string; meaning: string }> = {
 
 export const day = (time: string): string => time.slice(0, 10);
 
-export const withVariant = (name: string, variant?: string): string => (variant ? `${name} (${variant})` : name);
+type Variation = Pick<CaseId, "variant" | "streamed">;
 
-export const targetName = ({ provider, model, variant }: TargetId & { variant?: string }): string =>
-  withVariant(`${provider} · ${model}`, variant);
+export function withVariant(name: string, { variant, streamed }: Variation): string {
+  const how = [variant, streamed && "with --stream"].filter(Boolean).join(", ");
+  return how ? `${name} (${how})` : name;
+}
 
-export const caseName = ({ probe, variant }: { probe: string; variant?: string }): string =>
-  withVariant(probe, variant);
+export const targetName = (of: TargetId & Variation): string => withVariant(`${of.provider} · ${of.model}`, of);
+
+export const caseName = (of: CaseId): string => withVariant(of.probe, of);
 
 export const readingText = ({ status, outcome }: Reading): string => `${status}: ${outcome}`;
 
 export const runItYourself =
-  "With canary-probe installed, replay the stored request, or probe afresh from your providers.yaml:";
+  "With canary-probe installed, repeat this experiment from its stored setup, or from your own config:";
 
 function firstFew(names: string[], limit = 12): string {
   return names.slice(0, limit).join(", ") + (names.length > limit ? ` and ${names.length - limit} more` : "");
@@ -43,9 +46,9 @@ export const providerList = (results: Result[]): string =>
   firstFew([...new Set(results.map(({ provider }) => provider))]);
 
 /** A title states one outcome, so providers with another are never listed as if they shared it. */
-export function affectedText({ reach, affected }: Finding): string {
+export function affectedText({ reach, affected, example }: Finding): string {
   const results = affected.map(({ result }) => result);
-  const byOutcome = [...groupBy(results, ({ outcome }) => outcome)];
+  const byOutcome = [...groupBy([example, ...results], ({ outcome }) => outcome)];
   const who = byOutcome.map(([outcome, some]) => providerList(some) + (byOutcome.length > 1 ? ` (${outcome})` : ""));
   return `${reach.affected} of ${plural(reach.measured, "target")}: ${who.join("; ")}`;
 }
@@ -68,10 +71,10 @@ export function servedText({ turns = [], model }: Result): string {
     .join(" ");
 }
 
-/** The tool results that a request ended with. Each has fresh codes, so its answer can be checked only against these. */
-export function givenText({ outline }: Transcript): string | undefined {
-  const results = outline.slice(outline.findLastIndex(({ role }) => role !== "tool") + 1);
-  return results.length > 0 ? `Results sent: ${results.map(({ text }) => clip(text, 60)).join("; ")}` : undefined;
+/** Each pairing trial has fresh codes, so its answer can be checked only against the results that it was sent. */
+export function givenText({ outline }: Transcript): string {
+  const results = outline.filter(({ role }) => role === "tool");
+  return `Sent ${results.map(({ text }) => text).join("; ")}`;
 }
 
 /** A provider in a few words. Without a single verdict it is not passing, only unmeasured. */
@@ -111,8 +114,7 @@ export function caveats({ result, lapse, checkedAt }: Case): string[] {
   return [
     result.intermittent && "Intermittent.",
     result.expected && "Expected by the config.",
-    result.blockedBy && `Blocked by ${result.blockedBy}.`,
-    upstreams.length > 0 && `Wrong, by upstream: ${upstreams.map(tally).join(", ")}.`,
+    upstreams.some(([, { wrong }]) => wrong > 0) && `Wrong, by upstream: ${upstreams.map(tally).join(", ")}.`,
     result.adaptations?.length && `Adapted: ${result.adaptations.join("; ")}`,
     result.deviations?.length && `Stream deviations: ${result.deviations.join("; ")}`,
     lapse && `Not confirmed on ${day(checkedAt)} (${readingText(lapse)}): ${lapse.summary}`,

@@ -9,6 +9,7 @@ export function element(name: string, attributes: Record<string, string | number
   return h(name, attributes, children) as VNode;
 }
 
-export const markup = (node: VNode): string => printable(renderToString(node));
+/** HTML or XML. The renderer leaves `>` alone, which XML forbids in one sequence. */
+export const markup = (node: VNode): string => printable(renderToString(node)).replaceAll("]]>", "]]&gt;");
 
 export const xmlDeclaration = '<?xml version="1.0" encoding="utf-8"?>\n';

@@ -24,6 +24,7 @@ const result = target.extend({
   dialect: text,
   probe: text,
   variant: text.optional(),
+  streamed: flag,
   status,
   outcome: text,
   intermittent: z.boolean(),
@@ -43,6 +44,7 @@ const result = target.extend({
       trial: transcript,
       control: transcript.optional(),
       pairs: z.array(z.object({ key: text, sent: text, answered: text.nullable(), position: z.number() })).optional(),
+      streamed: flag,
       setup: z.record(text, z.unknown()),
     })
     .optional(),

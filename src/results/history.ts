@@ -39,9 +39,9 @@ export interface Verdict extends Reading {
   expected?: boolean;
 }
 
-export interface Change extends TargetId {
-  probe: string;
-  variant?: string;
+export type CaseId = Pick<Result, "provider" | "model" | "probe" | "variant" | "streamed">;
+
+export interface Change extends CaseId {
   at: string;
   /** Absent when a fault is seen on the first check. */
   from?: Reading;
@@ -51,8 +51,8 @@ export interface Change extends TargetId {
 
 export const targetKey = ({ provider, model }: TargetId): string => JSON.stringify([provider, model]);
 
-export const caseKey = ({ provider, model, probe, variant }: Omit<Change, "at" | "to">): string =>
-  JSON.stringify([provider, model, probe, variant]);
+export const caseKey = ({ provider, model, probe, variant, streamed }: CaseId): string =>
+  JSON.stringify([provider, model, probe, variant, streamed || undefined]);
 
 export const isProblem = ({ status }: Reading): boolean => status === "fail" || status === "warn";
 
@@ -125,12 +125,13 @@ export function changesOf(known: Case): Change[] {
 }
 
 /** A first verdict is news only if it is a fault that nobody expected. */
-function changeTo({ result: { provider, model, probe, variant }, verdicts }: Case, index: number): Change[] {
+function changeTo({ result, verdicts }: Case, index: number): Change[] {
   const [from, to] = [verdicts[index - 1], verdicts[index]];
   if (!to || (!from && (!isProblem(to) || to.expected))) return [];
   const reading = ({ status, outcome }: Reading) => ({ status, outcome });
+  const { provider, model, probe, variant, streamed } = result;
   const { firstSeen: at, expected } = to;
-  return [{ provider, model, probe, variant, at, from: from && reading(from), to: reading(to), expected }];
+  return [{ provider, model, probe, variant, streamed, at, from: from && reading(from), to: reading(to), expected }];
 }
 
 /** Texts come from the newer list and order from the longer one, which is nearer to the whole catalogue. */

@@ -54,6 +54,8 @@ export interface Result extends TargetId {
   dialect: string;
   probe: string;
   variant?: string;
+  /** Measured under `--stream`. History keeps it apart, so that an unstreamed pass is never taken for its fix. */
+  streamed?: boolean;
   status: Status;
   outcome: string;
   intermittent: boolean;

@@ -1,7 +1,7 @@
 /** The GitHub workflow that `canary init` writes. It passes on the named secrets and no others. */
-export function workflow(secrets: string[]): string {
+export function workflow(configFile: string, secrets: string[]): string {
   const env = [...secrets, "CANARY_WEBHOOK_URL"].map((name) => `          ${name}: \${{ secrets.${name} }}`);
-  return `# Probes providers.yaml every day, commits the history and publishes the findings on GitHub Pages.
+  return `# Probes ${configFile} every day, commits the history and publishes the findings on GitHub Pages.
 name: canary
 
 on:
@@ -44,7 +44,7 @@ jobs:
 
       # Red when a verdict changes or a provider cannot be measured. A known fault stays green.
       - name: Probe
-        run: node "$CANARY" probe --config providers.yaml --fail-on change
+        run: node "$CANARY" probe --config ${configFile} --fail-on change
         env:
 ${env.join("\n")}
 

@@ -95,6 +95,7 @@ test.each([
   ["a first pass after an outage", [["error"], ["pass"]], 0, 0],
   ["a check that was cut off", [["fail"], ["skipped"]], 0, 0],
   ["a check that another fault blocked", [["fail"], ["untestable", { blockedBy: "arguments" }]], 0, 0],
+  ["a pass without --stream after a fail with it", [["fail", { streamed: true }], ["pass"]], 0, 0],
   ["a feature that went away", [["pass"], ["untestable"]], 1, 1],
   ["another outcome of the same status", [["fail"], ["fail", { outcome: "order-rejected" }]], 1, 1],
 ])("%s: changes, and the exit code under --fail-on change", async (_, steps, count, code) => {

@@ -41,13 +41,14 @@ export function siteFiles(report: Report): OutputFile[] {
 /** The standing verdicts with their dates. Evidence is in each finding's own JSON. */
 function resultsJson({ simulated, note, updatedAt, cases }: Report): Content {
   const results = cases.map(({ result, verdicts, lapse }) => {
-    const { provider, model, probe, variant, status, outcome, intermittent, summary, remedies } = result;
+    const { provider, model, probe, variant, streamed, status, outcome, intermittent, summary, remedies } = result;
     const { firstSeen, lastConfirmed } = verdicts.at(-1) ?? {};
     return {
       provider,
       model,
       probe,
       variant,
+      streamed,
       status,
       outcome,
       intermittent,

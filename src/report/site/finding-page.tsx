@@ -5,7 +5,7 @@ import { caseSlug, findingPath, providerPath, reproPath, slug } from "../paths.t
 import { canaryCommands, curlLine, downloads } from "../repro.ts";
 import * as say from "../wording.ts";
 import { Day, Mark, Page, Prose, Seen, SeverityTag, Table, Verdict } from "./layout.tsx";
-import { Picture, Reply } from "./picture.tsx";
+import { Picture, Replies } from "./picture.tsx";
 
 export function FindingPage({ report, finding }: { report: Report; finding: Finding }) {
   const { probe, example, causes, remedies } = finding;
@@ -90,7 +90,6 @@ export function FindingPage({ report, finding }: { report: Report; finding: Find
 
 function answer(known: Case) {
   const { result } = known;
-  const { trial, control } = result.evidence ?? {};
   return (
     <article id={caseSlug(result)}>
       <div class="heading">
@@ -100,10 +99,7 @@ function answer(known: Case) {
       <p>
         <Seen known={known} />
       </p>
-      <div class="replies">
-        {trial && <Reply label="Complete answer" status={result.status} transcript={trial} />}
-        {control && <Reply label="Unchanged twin" transcript={control} />}
-      </div>
+      {result.evidence && <Replies status={result.status} evidence={result.evidence} />}
       <small>{[say.datesText(known), say.servedText(result)].join(" ")}</small>
       <Downloads result={result} />
     </article>
@@ -128,7 +124,7 @@ function row(known: Case) {
     <tr>
       <th scope="row">
         <a href={`../${providerPath(result.provider)}#${caseSlug(result)}`}>{result.provider}</a>
-        <small>{say.withVariant(result.model, result.variant)}</small>
+        <small>{say.withVariant(result.model, result)}</small>
       </th>
       <td>
         <Verdict of={result} />

@@ -8,7 +8,7 @@ import { Matrix } from "./matrix.tsx";
 import { Timeline } from "./timeline.tsx";
 
 export const tagline =
-  "Does each endpoint handle an agent's second request, the one that returns tool results, correctly?";
+  "An agent's second request replays the model's tool calls with their results. Who gets it right?";
 
 export function FrontPage({ report, changes }: { report: Report; changes: Change[] }) {
   const { findings, rows, probes } = report;

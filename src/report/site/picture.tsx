@@ -1,11 +1,11 @@
 // What was sent and what came back, at a glance.
 
-import type { Evidence, Result, Transcript } from "../../results/run.ts";
+import type { Evidence, Result, Status, Transcript } from "../../results/run.ts";
 import { givenText, targetName } from "../wording.ts";
 import { Mark } from "./layout.tsx";
 
 export function Picture({ result, evidence }: { result: Result; evidence: Evidence }) {
-  const { trial, control, pairs } = evidence;
+  const { trial, pairs } = evidence;
   return (
     <figure>
       <figcaption>One trial on {targetName(result)}</figcaption>
@@ -17,31 +17,26 @@ export function Picture({ result, evidence }: { result: Result; evidence: Eviden
           </li>
         ))}
       </ol>
-      <div class="replies">
-        <Reply label="Answer" status={result.status} transcript={trial} />
-        {control && <Reply label="Answer to the unchanged twin" transcript={control} />}
-      </div>
+      <Replies status={result.status} evidence={evidence} />
       {pairs && <Pairs pairs={pairs} />}
     </figure>
   );
 }
 
-export function Reply({
-  label,
-  status,
-  transcript,
-}: {
-  label: string;
-  status?: Result["status"];
-  transcript: Transcript;
-}) {
-  return (
-    <div class="reply" data-status={status}>
+export function Replies({ status, evidence: { trial, control, pairs } }: { status: Status; evidence: Evidence }) {
+  const reply = (label: string, transcript: Transcript) => (
+    <div class="reply" data-status={transcript === trial ? status : undefined}>
       <small>
         {label}, HTTP {transcript.status}
       </small>
       <samp>{transcript.answer || <i>(empty)</i>}</samp>
-      {transcript.status < 400 && <small>{givenText(transcript)}</small>}
+      {pairs && <small>{givenText(transcript)}</small>}
+    </div>
+  );
+  return (
+    <div class="replies">
+      {reply("Complete answer", trial)}
+      {control && reply("Answer to the unchanged twin", control)}
     </div>
   );
 }

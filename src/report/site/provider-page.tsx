@@ -1,4 +1,5 @@
 import { type Case, isProblem } from "../../results/history.ts";
+import { plural } from "../../text.ts";
 import { changesIn, type Report, type Row, worstFirst } from "../model.ts";
 import { badgePath, caseSlug, findingPath } from "../paths.ts";
 import { caseName, datesText, standing } from "../wording.ts";
@@ -12,10 +13,11 @@ export function ProviderPage({ report, provider, rows }: { report: Report; provi
     <Page report={report} title={provider} description={`Tool-call conformance of ${provider}: ${words}.`} root="../">
       <p class="kicker">Provider</p>
       <h1>{provider}</h1>
-      <p>
+      <p class="standing">
         <a href={`../${badgePath(provider)}`}>
           <img src={`../${badgePath(provider)}`} alt={`Badge: ${words}`} height="20" />
         </a>
+        <a href="#timeline">Timeline, {plural(changes.length, "change")}</a>
       </p>
       {rows.map(({ model, cases }) => (
         <>

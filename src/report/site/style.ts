@@ -25,7 +25,7 @@ body {
   background: var(--page); color: var(--ink);
   font: 1rem/1.55 Inter, system-ui, sans-serif; overflow-wrap: anywhere;
 }
-body.wide { max-width: 80rem; }
+body.wide { max-width: 78rem; }
 h1 { margin: 2.5rem 0 .75rem; font-size: clamp(1.6rem, 5vw, 2.25rem); line-height: 1.15; letter-spacing: -.025em; }
 h2 { margin: 2.5rem 0 .75rem; font-size: 1.25rem; line-height: 1.3; letter-spacing: -.012em; }
 h3 { margin: 0; font-size: 1rem; }
@@ -90,14 +90,14 @@ footer span { margin-right: auto; }
 }
 #filter output { color: var(--muted); }
 .scroll { width: fit-content; max-width: 100%; max-height: 90vh; overflow: auto; border: 1px solid var(--line); border-radius: 6px; }
-.matrix { border-spacing: 0; font-size: .8125rem; line-height: 1.3; }
+.matrix { border-spacing: 0; font-size: .8125rem; line-height: 16px; }
 .matrix :is(th, td) { padding: 2px; border-bottom: 1px solid var(--line); background: var(--page); font-weight: 400; }
 .matrix th { position: sticky; }
 .matrix th a { color: inherit; text-decoration: none; }
 .matrix th a:hover { text-decoration: underline; }
 .matrix thead th { top: 0; z-index: 2; padding: .6rem 2px; vertical-align: bottom; }
 .matrix thead a { display: inline-block; min-width: 24px; line-height: 24px; white-space: nowrap; writing-mode: vertical-rl; rotate: 180deg; }
-.matrix th:first-child { left: 0; z-index: 1; min-width: min(15rem, 36vw); padding: .3rem .75rem; border-right: 1px solid var(--line); text-align: left; }
+.matrix th:first-child { left: 0; z-index: 1; min-width: min(15rem, 36vw); padding: 4px .75rem; border-right: 1px solid var(--line); text-align: left; }
 .matrix thead th:first-child { z-index: 3; padding-bottom: .6rem; color: var(--muted); }
 .matrix tbody th a { font-weight: 600; }
 .matrix th small { font-size: .75rem; }
@@ -127,6 +127,8 @@ article p { margin: .35rem 0 .6rem; font-size: .9375rem; }
 article .replies { margin-bottom: .5rem; }
 .heading { display: flex; flex-wrap: wrap; gap: .25rem 1rem; justify-content: space-between; }
 .downloads { display: flex; gap: 1rem; line-height: 24px; }
+.standing { display: flex; gap: 1rem; font-size: .875rem; }
+.standing img { display: block; }
 .remedy { display: flex; gap: .6rem; align-items: baseline; }
 
 figure { margin: 1.25rem 0; padding: 1rem 1.25rem 1.25rem; border: 1px solid var(--line); border-radius: 8px; }
@@ -162,7 +164,6 @@ figcaption { color: var(--muted); font-size: .8125rem; }
   .rows tbody tr > :is(th, td) { display: block; width: auto; padding: .1rem 0; border: 0; }
   .verdict { white-space: normal; }
   figure { padding: .75rem; }
-  #filter > :is(input, select) { flex: 1; min-width: 0; font-size: 1rem; }
-  #filter label { flex-basis: 60%; }
+  #filter > :is(input, select) { flex: 1 1 40%; min-width: 0; font-size: 1rem; }
 }
 `;
