@@ -18,7 +18,16 @@ import {
   twoCalls,
   type Verdict,
 } from "../../src/kit.ts";
-import { acceptance, carriesSignature, isRefused, isSigning, ownReplay, tryEdits, unsigned } from "./signed.ts";
+import {
+  acceptance,
+  carriesSignature,
+  isRefused,
+  isSigning,
+  ownReplay,
+  probesOfChanges,
+  tryEdits,
+  unsigned,
+} from "./signed.ts";
 
 type Outcome = "accepted" | "gateway-managed" | "stripped" | "rejected";
 type Replay = (target: Target, which: number) => Promise<Exchange>;
@@ -53,7 +62,7 @@ export default defineProbe({
     stripped: { status: "fail", title: "Signatures are demanded but never delivered" },
     rejected: { status: "fail", title: "The endpoint refuses its own signatures" },
   },
-  undermines: { outcomes: ["stripped", "rejected"], scope: "signatures" },
+  undermines: { outcomes: ["stripped", "rejected"], withdraws: probesOfChanges },
   run: basic,
   variants: {
     parallel: { run: (target) => variant(target, replayOf(twoCalls)) },

@@ -13,7 +13,7 @@ import {
   sendOpening,
   type Target,
 } from "../../src/kit.ts";
-import { acceptance, carriesSignature, isSigning, ownReplay, unsigned } from "./signed.ts";
+import { acceptance, carriesSignature, isSigning, ownReplay, probesOfChanges, unsigned } from "./signed.ts";
 
 export default defineProbe({
   id: "signature-store",
@@ -28,7 +28,7 @@ export default defineProbe({
     isolated: { status: "pass", title: "Interleaved conversations do not disturb each other" },
     "mixed-up": { status: "fail", title: "Interleaved conversations get each other's signatures" },
   },
-  undermines: { outcomes: ["mixed-up"], scope: "signatures" },
+  undermines: { outcomes: ["mixed-up"], withdraws: ["signature-replay", ...probesOfChanges] },
   async run(target) {
     await requireStore(target);
     let set = 12;

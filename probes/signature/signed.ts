@@ -24,6 +24,16 @@ import {
 
 // What the signature probes share. They measure whether a request is accepted, so the answer's content plays no part.
 
+/** These blame a refusal on the change that they made, which is unsound where unchanged replays are refused. */
+export const probesOfChanges = [
+  "missing",
+  "optional",
+  "cross-model",
+  "cross-key",
+  "cross-route",
+  "cross-conversation",
+].map((name) => `signature-${name}`);
+
 export const isRefused = ({ refusal }: Exchange): boolean => refusal !== undefined && refusal.kind !== "bad-generation";
 
 export function acceptance(exchange: Exchange): Observation {

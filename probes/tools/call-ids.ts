@@ -1,4 +1,5 @@
 import {
+  attemptOpening,
   defineProbe,
   type Exchange,
   NoVerdict,
@@ -6,34 +7,47 @@ import {
   sharedTwoSteps,
   type Target,
   turnsOf,
+  twoCalls,
   type Verdict,
 } from "../../src/kit.ts";
 import { review } from "./review.ts";
 
-const idsOf = ({ turn }: Exchange) => turn.calls.map(({ id }) => id ?? "");
+interface Check {
+  says: string;
+  finds(ids: string[], earlierIds: (string | undefined)[]): boolean;
+  /** Which replies could show it. Default: all. */
+  applies?(exchange: Exchange): boolean;
+}
 
 /** Gravest first. */
 const checks = {
-  empty: { says: "had a call without an id", finds: (exchange) => idsOf(exchange).includes("") },
+  empty: { says: "had a call without an id", finds: (ids) => ids.includes("") },
   duplicate: {
     says: "gave two calls one id",
-    finds: (exchange) => new Set(idsOf(exchange)).size < idsOf(exchange).length,
+    finds: (ids) => new Set(ids).size < ids.length,
+    applies: ({ turn }) => turn.calls.length > 1,
   },
-  "too-long": {
-    says: "had an id of over 64 characters",
-    finds: (exchange) => idsOf(exchange).some((id) => id.length > 64),
-  },
+  "too-long": { says: "had an id of over 64 characters", finds: (ids) => ids.some((id) => id.length > 64) },
   "odd-characters": {
     says: "had an id with more than letters, digits, _ and -",
-    finds: (exchange) => idsOf(exchange).some((id) => /[^\w-]/.test(id)),
+    finds: (ids) => ids.some((id) => /[^\w-]/.test(id)),
   },
   reused: {
     says: "reused an id from an earlier step",
-    finds: (exchange) =>
-      turnsOf(exchange.conversation).some(({ calls }) => calls.some(({ id }) => id && idsOf(exchange).includes(id))),
+    finds: (ids, earlierIds) => ids.some((id) => earlierIds.includes(id)),
+    applies: ({ conversation }) => turnsOf(conversation).length > 0,
   },
-} satisfies Record<string, { says: string; finds(exchange: Exchange): boolean }>;
+} satisfies Record<string, Check>;
 type Flaw = keyof typeof checks;
+
+function shows(flaw: Flaw, { turn, conversation }: Exchange): boolean {
+  const check: Check = checks[flaw];
+  const earlierIds = turnsOf(conversation).flatMap(({ calls }) => calls.map(({ id }) => id));
+  return check.finds(
+    turn.calls.flatMap(({ id }) => id ?? []),
+    earlierIds,
+  );
+}
 
 export default defineProbe({
   id: "call-ids",
@@ -51,29 +65,30 @@ export default defineProbe({
     "odd-characters": { status: "warn", title: "Call ids have characters that other providers refuse" },
     reused: { status: "warn", title: "Call ids repeat within a conversation" },
   },
-  undermines: { outcomes: ["empty", "duplicate", "refused"], scope: "replays" },
-  needs: "call-ids",
+  undermines: { outcomes: ["empty", "duplicate", "refused"] },
   passive: true,
   alsoStreamed: true,
   async run(target) {
-    // Reuse and refusal do not depend on the stream mode, so only the basic case pays for two steps.
-    const steps = target.streamed ? undefined : await twoSteps(target, 0);
-    const flawIn = (exchange: Exchange) => (Object.keys(checks) as Flaw[]).find((flaw) => checks[flaw].finds(exchange));
-    const seen = target.received().map(flawIn);
-    const gravest = (Object.keys(checks) as Flaw[]).find((flaw) => seen.includes(flaw));
-    if (gravest !== "empty" && gravest !== "duplicate" && steps && refusesId(steps)) {
-      const verdict = await confirmRefusal(target, steps);
-      if (verdict) return verdict;
+    await attemptOpening(target, twoCalls, 0);
+    if (!target.supports("call-ids") && !target.received().some(({ turn }) => turn.calls.some(({ id }) => id))) {
+      throw new NoVerdict("not-applicable", "No call had an id, and this protocol needs none.");
     }
-    if (gravest === "reused") await twoSteps(target, 1);
 
-    const experiment = await review(target, (exchange) =>
-      gravest ? checks[gravest].finds(exchange) && gravest : flawIn(exchange),
+    // Reuse and refusal do not depend on the stream mode, so streams do not pay for two steps.
+    const steps = target.streamed ? undefined : await twoSteps(target, 0);
+    const flaw = (Object.keys(checks) as Flaw[]).find((each) =>
+      target.received().some((exchange) => shows(each, exchange)),
     );
+    const refusal = flaw !== "empty" && flaw !== "duplicate" && (await confirmRefusal(target, steps));
+    if (refusal) return refusal;
+    if (flaw === "reused") await twoSteps(target, 1);
+
+    const check: Check | undefined = flaw && checks[flaw];
+    const experiment = await review(target, (exchange) => flaw && shows(flaw, exchange) && flaw, check?.applies);
     const { trials, fault } = experiment;
-    if (!fault) return { outcome: "sound", experiment, summary: `${trials.right()} replies with calls had sound ids.` };
-    const outcome = fault.wrong as Flaw;
-    return { outcome, experiment, summary: `${trials.wrong()} replies with calls ${checks[outcome].says}.` };
+    if (!flaw || !fault)
+      return { outcome: "sound", experiment, summary: `${trials.right()} replies with calls had sound ids.` };
+    return { outcome: flaw, experiment, summary: `${trials.wrong()} replies ${checks[flaw].says}.` };
   },
 });
 
@@ -83,13 +98,15 @@ function twoSteps(target: Target, which: number): Promise<Exchange | undefined> 
   );
 }
 
-function refusesId({ refusal }: Exchange): boolean {
+function refusesId(exchange: Exchange | undefined): exchange is Exchange {
+  const refusal = exchange?.refusal;
   return refusal?.kind === "refused" && /(call|tool_?use)[_ .]?id\b|tool_calls\W+\d+\W+id\b/i.test(refusal.message);
 }
 
-async function confirmRefusal(target: Target, first: Exchange): Promise<Verdict<"refused"> | undefined> {
+async function confirmRefusal(target: Target, first: Exchange | undefined): Promise<Verdict<"refused"> | undefined> {
+  if (!refusesId(first)) return undefined;
   const second = await twoSteps(target, 1);
-  if (!second || !refusesId(second)) return undefined;
+  if (!refusesId(second)) return undefined;
   const experiment = observed([first, second].map((exchange) => ({ exchange, wrong: "refused" })));
   return {
     outcome: "refused",

@@ -24,7 +24,7 @@ export default defineProbe({
     independent: { status: "pass", title: "Overlapping streams stay apart" },
     disturbed: { status: "fail", title: "Overlapping streams disturb one another" },
   },
-  undermines: { outcomes: ["disturbed"], scope: "streams" },
+  undermines: { outcomes: ["disturbed"], withdraws: "streamed" },
   streamed: true,
   async run(target) {
     if (target.concurrency < 2)

@@ -21,7 +21,7 @@ export default defineProbe({
   passive: true,
   alsoStreamed: true,
   async run(target) {
-    const experiment = await review(target, faultIn);
+    const experiment = await review(target, faultIn, ({ conversation }) => !conversation.toolChoice);
     const { trials, fault } = experiment;
     if (!fault) return { outcome: "consistent", experiment, summary: `${trials.right()} replies with calls said so.` };
     const outcome = fault.wrong as Fault;
@@ -34,8 +34,7 @@ export default defineProbe({
   },
 });
 
-function faultIn({ conversation, turn, stop }: Exchange): Fault | false {
-  if (conversation.toolChoice) return false;
+function faultIn({ turn, stop }: Exchange): Fault | false {
   if (turn.calls.length === 0) return stop === "calls" && "calls-without-call";
   return stop !== "calls" && (stop === "missing" ? "missing" : "stop-with-calls");
 }

@@ -8,11 +8,8 @@ import {
   type Target,
   withoutReasoning,
 } from "../../src/kit.ts";
+import { markup } from "./markup.ts";
 import { review } from "./review.ts";
-
-/** How the Hermes, Gemma, Kimi, Mistral, Llama, DeepSeek, GLM, MiniMax, Claude and gpt-oss formats mark a call. */
-const markup =
-  /<\/?(minimax:)?tool_call>|<\|tool_call>|<tool_call\|>|<\|"\|>|<\|tool_calls?_(section_)?(begin|end)\|>|\[TOOL_CALLS\]|<\|python_tag\|>|<function=|<\/parameter>|<｜(tool▁call|DSML)|<\/?arg_(key|value)>|<\/?function_calls>|<invoke name=|<\|call\|>|to=functions\./;
 
 export default defineProbe({
   id: "markup-leak",
@@ -27,7 +24,7 @@ export default defineProbe({
     leaked: { status: "fail", title: "Call markup leaks in one stream mode" },
     unparsed: { status: "warn", title: "Call markup reaches the client in both stream modes" },
   },
-  undermines: { outcomes: ["leaked"], scope: "streams" },
+  undermines: { outcomes: ["leaked"], withdraws: "streamed" },
   passive: true,
   alsoStreamed: true,
   async run(target) {

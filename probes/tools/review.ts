@@ -9,7 +9,7 @@ import {
 } from "../../src/kit.ts";
 
 /** A reply that ended by the model's own choice. */
-export const isComplete = ({ refusal, stop, conversation }: Exchange): boolean =>
+const isComplete = ({ refusal, stop, conversation }: Exchange): boolean =>
   !refusal && stop !== "length" && stop !== "failed" && conversation.maxTokens === undefined;
 
 /**
@@ -19,11 +19,12 @@ export const isComplete = ({ refusal, stop, conversation }: Exchange): boolean =
 export async function review(
   target: Target,
   wrongIn: (exchange: Exchange) => string | false | undefined,
+  applies: (exchange: Exchange) => boolean = () => true,
 ): Promise<Experiment> {
   const look = () => {
     const seen = target
       .received()
-      .filter(isComplete)
+      .filter((exchange) => isComplete(exchange) && applies(exchange))
       .map((exchange) => ({ exchange, wrong: wrongIn(exchange) || undefined }));
     return observed(seen.filter(({ exchange, wrong }) => wrong || exchange.turn.calls.length > 0));
   };

@@ -19,6 +19,8 @@ import {
   type Verdict,
 } from "../../src/kit.ts";
 
+import { markup } from "./markup.ts";
+
 export default defineProbe({
   id: "tool-choice",
   group: "tools",
@@ -131,6 +133,10 @@ async function attempt(
 ): Promise<Observation> {
   const exchange = await target.send(conversation);
   if (exchange.refusal?.kind === "refused") throw new NoVerdict("unsupported", `Refused: ${exchange.refusal.message}`);
+  if (!obeys(exchange.turn.calls) && exchange.turn.calls.length === 0 && markup.test(exchange.turn.text)) {
+    const noEvidence = new NoVerdict("blocked", "The call came as raw markup.", { blockedBy: "markup-leak" });
+    return { exchange, noEvidence };
+  }
   return observe(exchange, ({ turn }) => !obeys(turn.calls) && "ignored");
 }
 

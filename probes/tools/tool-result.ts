@@ -7,6 +7,7 @@ import {
   extend,
   label,
   mentions,
+  NoVerdict,
   newCode,
   observe,
   oneCall,
@@ -41,7 +42,7 @@ export default defineProbe({
     "part-lost": { status: "fail", title: "A tool result sent as text parts is lost, whole or in part" },
     "flag-lost": { status: "warn", title: "A result's error flag has no effect" },
   },
-  undermines: { outcomes: ["dropped"], scope: "replays" },
+  undermines: { outcomes: ["dropped"] },
   run: (target) =>
     deliver(target, {
       slots: { code: "the result" },
@@ -49,6 +50,9 @@ export default defineProbe({
       twin: ({ code }): Conversation => ({ messages: [user(`${label("Amber", code)} List ${everyLabel}`)] }),
       twinIs: "with it in a user message",
       needsProof: true,
+      refused({ message }) {
+        throw new NoVerdict("replay-refused", `The unchanged replay was refused: ${message}`);
+      },
       arrived: "delivered",
       lost: "dropped",
     }),

@@ -18,17 +18,28 @@ export default defineProbe({
   severity: "high",
   requirement: "Every history that the protocol allows is accepted.",
   method:
-    "An accepted exchange is sent with one thing changed: two parallel results, null or empty text beside the call, a JSON result with a $ref key, or an empty result beside another. A refusal does not depend on the model's strength.",
+    "An accepted exchange is sent with one thing changed: two parallel results, a turn that was streamed, null or empty text beside the call, a JSON result with a $ref key, or an empty result beside another. A refusal does not depend on the model's strength.",
   impact: "One ordinary turn makes every later request of that conversation fail.",
   outcomes: {
     accepted: { status: "pass", title: "The history is accepted" },
     refused: { status: "fail", title: "A valid history is refused" },
     "result-lost": { status: "fail", title: "A result in a valid history is lost" },
   },
-  undermines: { outcomes: ["refused"], scope: "replays" },
+  undermines: { outcomes: ["refused"] },
   run: (target) =>
     judge(target, "the second of two results", pair(target, newCode()), single(target), "with one result"),
   variants: {
+    streamed: {
+      streamed: true,
+      run: (target) =>
+        judge(
+          target,
+          "the result after a streamed turn",
+          single(target),
+          single(target.inMode(false)),
+          "after an unstreamed one",
+        ),
+    },
     "null-content": {
       needs: "nullable-text",
       run: (target) =>

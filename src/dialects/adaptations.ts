@@ -82,7 +82,7 @@ export const adaptations = {
   },
   "adaptive-thinking": thinking("asked for adaptive thinking", /thinking\.type\.enabled/, { type: "adaptive" }),
   "budgeted-thinking": thinking("asked for a thinking budget", /adaptive/, thinkingBudget),
-  "no-thinking": thinking("left out thinking", /thinking/i, undefined),
+  "no-thinking": thinking("left out thinking", /thinking|reasoning/i, undefined),
 } satisfies Record<string, Adaptation>;
 
 export type AdaptationId = keyof typeof adaptations;

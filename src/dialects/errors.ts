@@ -1,5 +1,5 @@
 import type { Refusal } from "../conversation/exchange.ts";
-import { isObject, type Json, number, object, objects, parseJson, string } from "../json.ts";
+import { isObject, type Json, number, object, parseJson, string } from "../json.ts";
 
 /** Trouble that says nothing about tool calling. */
 export type Outage =
@@ -44,7 +44,7 @@ const wordings: [Problem["kind"], RegExp][] = [
   ],
   [
     "quota",
-    /insufficient[_ ](user_)?(quota|balance|credits?|funds)|credit[_ ]balance|(spend|usage)_limit_(exceeded|reached)|specified api usage limits|limit: 0\b|quotaid: ?\w*perday|budget has been exceeded/,
+    /insufficient[_ ](user_)?(quota|balance|credits?|funds)|credit[_ ]balance|(spend|usage)_limit_(exceeded|reached)|specified api usage limits|limit: 0\b|quotaid: ?\w*perday|budget has been exceeded|exceeds the service quota/,
   ],
   [
     "model-unavailable",
@@ -57,7 +57,8 @@ const wordings: [Problem["kind"], RegExp][] = [
 ];
 
 /** A 500 that names the request as its cause is a refusal with the wrong status. */
-const requestComplaint = /jinja|raise_exception|templateerror|badrequesterror|invalid_request_error|invalid_argument/;
+const requestComplaint =
+  /jinja|raise_exception|templateerror|badrequesterror|invalid_request_error|invalid_argument|missing corresponding tool call|incompatible|not supported|unsupported/;
 
 /** Says what an error body means. `status` is the HTTP status, which may be 200. */
 export function classify(status: number, body: string): Problem {
@@ -111,7 +112,10 @@ function retryDelay(text: string): number | undefined {
 }
 
 function innermostMessage(value: Json): string | undefined {
-  if (typeof value === "string") return innermostMessage(objects([parseJson(value)].flat())[0]) ?? (value || undefined);
+  if (typeof value === "string") {
+    const quoted = parseJson(value.slice(value.indexOf("{"), value.lastIndexOf("}") + 1));
+    return (isObject(quoted) && innermostMessage(quoted)) || value || undefined;
+  }
   if (Array.isArray(value)) return innermostMessage(value[0]);
   if (!isObject(value)) return undefined;
   const places = [object(value.metadata).raw, value.error, value.message, value.Message, value.detail, value.msg];

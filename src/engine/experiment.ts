@@ -19,12 +19,14 @@ export interface Comparison<Seen extends Observation> {
   guessable?: boolean;
 }
 
-// Sizes are per arm. docs/method.md has the error rates that these give.
+// docs/method.md has the error rates that these give. Most probes are unguessable, so their bar is higher:
+// a whole run must be free of false accusations, not only each verdict.
 const rules = {
-  guessable: { trials: 7, controls: 1, step: 7, forgivesOneMissAt: 28, most: 28 },
-  unguessable: { trials: 1, controls: 0, step: 5, forgivesOneMissAt: 5, most: 15 },
+  guessable: { trials: 7, controls: 1, significance: 0.005, forgivesOneMissAt: 4, looks: 4 },
+  unguessable: { trials: 1, controls: 0, significance: 0.0005, forgivesOneMissAt: 1, looks: 3 },
 };
-const significance = 0.005;
+/** Each look at the evidence adds this many to both arms. */
+const batch = 7;
 
 /** Decides whether a change does harm. Ends the probe when the control fails too or the evidence stays thin. */
 export async function compare<Seen extends Observation>(
@@ -38,8 +40,8 @@ export async function compare<Seen extends Observation>(
   await Promise.all([trials.fill(Math.max(rule.trials, target.trials)), controls.fill(rule.controls)]);
   if (trials.misses.length + controls.misses.length === 0) return experiment;
 
-  const step = Math.max(rule.step, target.trials);
-  for (let look = 1; look <= rule.most / rule.step; look++) {
+  const step = Math.max(batch, target.trials);
+  for (let look = 1; look <= rule.looks; look++) {
     const size = look * step;
     // Two controls often show a weak model at once, and save the rest.
     for (const controlCount of [2, size]) {
@@ -47,10 +49,10 @@ export async function compare<Seen extends Observation>(
       if (controls.misses.length > size / 4) throw controlFailed(experiment);
     }
     await trials.fill(size);
-    if (fisherP(trials.tally, controls.tally) <= significance && trials.missesSpanOpenings) {
+    if (fisherP(trials.tally, controls.tally) <= rule.significance && trials.missesSpanOpenings) {
       return { ...experiment, fault: trials.typicalMiss };
     }
-    if (trials.misses.length <= 1 && size >= rule.forgivesOneMissAt) return experiment;
+    if (trials.misses.length <= 1 && look >= rule.forgivesOneMissAt) return experiment;
   }
   const summary = `${trials.wrong()} trials and ${controls.wrong()} controls were wrong, which could be the model's noise.`;
   throw new NoVerdict("thin-evidence", summary, { counts: countsOf(experiment) });

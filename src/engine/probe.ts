@@ -81,11 +81,12 @@ export interface ProbeDefinition<Outcome extends string>
   alsoStreamed?: true;
   /** Judges what other probes received, so it runs after them. */
   passive?: true;
-  /**
-   * Which other verdicts these outcomes explain, so that one fault gets one finding. A fault of `streams` or
-   * `signatures` withdraws accusations there. A fault of `replays` only says why other probes reached no verdict.
-   */
-  undermines?: { outcomes: NoInfer<Outcome>[]; scope: "streams" | "signatures" | "replays" };
+  /** So that one fault gets one finding: these outcomes explain why other probes went wrong. */
+  undermines?: {
+    outcomes: NoInfer<Outcome>[];
+    /** Whose accusations are withdrawn: these probes', or every streamed case's. Others only have the cause named. */
+    withdraws?: string[] | "streamed";
+  };
 }
 
 export type Probe = ProbeDefinition<string> & { group: string };

@@ -4,6 +4,7 @@ import type { Result } from "../results/run.ts";
 import { attemptOpening, twoCalls } from "../scenario/opening.ts";
 import { Endpoint } from "../transport/endpoint.ts";
 import { Failure } from "../transport/failure.ts";
+import { couldExplain } from "./explain.ts";
 import { canRun, type PlannedTarget } from "./plan.ts";
 import { type Case, caseName, casesOf, NoVerdict, type Probe } from "./probe.ts";
 import { type Finished, isAccusation, statusOf, toResult } from "./result.ts";
@@ -55,7 +56,7 @@ export async function runTarget(planned: PlannedTarget, options: TargetRunOption
   /** One fault gets one finding: a verdict that another probe's fault explains is withdrawn. */
   const withdrawIfExplained = async (finished: Finished): Promise<Finished> => {
     const candidates = isAccusation(finished) ? options.probes.flatMap(casesOf) : planned.cases;
-    for (const suspect of candidates.filter((each) => couldExplain(each, finished, isStreamed, options.probes))) {
+    for (const suspect of candidates.filter((each) => couldExplain(each, finished, options))) {
       const { verdict } = await start(suspect);
       if (!suspect.probe.undermines?.outcomes.includes(verdict.outcome)) continue;
       const summary = `Cannot be judged while ${suspect.probe.id} ends in ${verdict.outcome}: ${verdict.summary}`;
@@ -103,28 +104,4 @@ function toEnding(error: unknown): Pick<Finished, "verdict" | "counts"> {
     return { verdict: { outcome: "probe-crashed", summary: `The probe threw ${error}` } };
   const { counts, blockedBy } = error.details;
   return { verdict: { outcome: error.outcome, summary: error.message, blockedBy }, counts };
-}
-
-const unexplained = ["weak-model", "thin-evidence", "replay-refused", "no-tool-call", "no-parallel-calls"];
-
-function couldExplain(
-  suspect: Case,
-  finished: Finished,
-  isStreamed: (each: Case) => boolean,
-  probes: Probe[],
-): boolean {
-  const { probe } = finished.case;
-  const scope = suspect.probe.undermines?.scope;
-  if (!scope || suspect.probe === probe) return false;
-  const accuses = isAccusation(finished);
-  if (!accuses && !unexplained.includes(finished.verdict.outcome)) return false;
-  // A passive probe's proof is on the wire. Of two causes, the later in the catalogue is the more basic.
-  const outranks = probe.undermines?.scope === scope && probes.indexOf(probe) > probes.indexOf(suspect.probe);
-  if (accuses && (probe.passive || outranks)) return false;
-
-  if (scope === "streams") return isStreamed(suspect) && isStreamed(finished.case);
-  if (isStreamed(suspect) && !isStreamed(finished.case)) return false;
-  if (!accuses) return !finished.verdict.outcome.startsWith("no-");
-  const general = suspect.variant === undefined || suspect.variant === "streamed";
-  return scope === "signatures" && general && probe.group === suspect.probe.group;
 }

@@ -52,7 +52,7 @@ export function problem(alike: [Result, ...Result[]]): string {
   const heading = `${targetName(first)}: ${what} ${outcome}${flags.length > 0 ? ` (${flags.join(", ")})` : ""}`;
   const worked = remedies.filter((remedy) => remedy.worked).map(({ advice }) => advice);
   const lines = [
-    first.summary,
+    status === "error" ? first.summary : clip(first.summary, 300),
     variants.join() !== "basic" && variants.length > 0 && `Seen in: ${variants.join(", ")}.`,
     cause && `Cause: ${cause}`,
     worked.length > 0 ? `Remedy: ${worked.join(" Or: ")}` : remedies.length > 0 && "No remedy that was tried worked.",

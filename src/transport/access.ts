@@ -16,7 +16,9 @@ export interface Access {
 type Env = NodeJS.ProcessEnv;
 
 const awsKeys = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"];
-const secretName = /key|token|auth|secret|passw|cookie|credential|account|organi[sz]ation|project|session|signature/i;
+const secretWords =
+  /\b(api)?key\b|token|auth|secret|passw|cookie|credential|account|organi[sz]ation|project|session|signature/i;
+const soundsSecret = (name: string) => secretWords.test(name.replace(/_|(?<=[a-z])(?=[A-Z])/g, " "));
 const publicVariable = /(^|_)(REGION|LOCATION|HOST|PORT|URL|VERSION)$/;
 
 /** CI systems hand an unset secret over as an empty one, and a pasted key often ends in a newline. */
@@ -97,7 +99,7 @@ function withPath(baseUrl: string, path: string): string {
 }
 
 const isLiteralSecret = (name: string, value: string) =>
-  !value.includes("${") && (secretName.test(name) || secretName.test(value) || /^(?=.*\d)[\w+/=.-]{20,}$/.test(value));
+  !value.includes("${") && (soundsSecret(name) || soundsSecret(value) || /^(?=.*\d)[\w+/=.-]{20,}$/.test(value));
 
 /** A header as reports show it: a secret that was typed into the config becomes a variable. */
 export function shown(name: string, template: string): string {
@@ -118,7 +120,7 @@ export function secretsOf(provider: Provider, env: Env): string[] {
     isLiteralSecret(name, value) ? [value] : [],
   );
   JSON.stringify(provider.body, (name, value: unknown) => {
-    if (typeof value === "string" && secretName.test(name)) literals.push(value);
+    if (typeof value === "string" && soundsSecret(name)) literals.push(value);
     return value;
   });
   const values = [...variables.flatMap((name) => read(env, name) ?? []), ...literals];

@@ -3,7 +3,7 @@ import type { Provider } from "../config/provider.ts";
 import { blankTurn, type Conversation } from "../conversation/conversation.ts";
 import { type Exchange, type Refusal, type Reply, refusalKinds } from "../conversation/exchange.ts";
 import { type AdaptationId, adaptations } from "../dialects/adaptations.ts";
-import type { Dialect, Request } from "../dialects/dialect.ts";
+import { type Dialect, endedEarly, type Request } from "../dialects/dialect.ts";
 import type { Outage, Problem } from "../dialects/errors.ts";
 import { dialects } from "../dialects/index.ts";
 import { prepare } from "../dialects/prepare.ts";
@@ -12,18 +12,12 @@ import { type JsonObject, merge, writeJson } from "../json.ts";
 import { clip, oneLine } from "../text.ts";
 import type { Access } from "./access.ts";
 import { explainOutage, Failure } from "./failure.ts";
+import { Health } from "./health.ts";
 import { type HttpProblem, type HttpReply, header, post, retryAfterMs } from "./http.ts";
 import type { Lane } from "./lane.ts";
 import type { Network } from "./network.ts";
 import { dispatcherFor } from "./proxy.ts";
 import { retryWaitMs, stopsTarget } from "./retry.ts";
-
-/** How an endpoint has fared, streamed or unstreamed. One mode can be broken while the other works. */
-interface Health {
-  answered: boolean;
-  failuresInARow: number;
-  stopped?: Failure;
-}
 
 const isRefusal = (problem: Problem): problem is Problem & Refusal =>
   refusalKinds.some((kind) => kind === problem.kind);
@@ -32,8 +26,8 @@ const isRefusal = (problem: Problem): problem is Problem & Refusal =>
 export class Endpoint {
   readonly dialect: Dialect;
   readonly #adapted: Set<AdaptationId>;
-  readonly #plain: Health = { answered: false, failuresInARow: 0 };
-  readonly #streamed: Health = { answered: false, failuresInARow: 0 };
+  readonly #plain = new Health();
+  readonly #streamed = new Health();
 
   constructor(
     readonly provider: Provider,
@@ -64,7 +58,7 @@ export class Endpoint {
         const body = this.#encode(request);
         const text = writeJson(body);
         const sent = await this.#post(path, text, health);
-        const read = "status" in sent ? this.#read(sent, streamed) : sent;
+        const read = "status" in sent ? this.#read(sent, streamed, health) : sent;
         if ("kind" in read && this.#adapt(read, body, applied, health)) continue;
 
         if ("status" in sent && (!("kind" in read) || isRefusal(read))) {
@@ -100,10 +94,13 @@ export class Endpoint {
     return post({ url, headers, body, timeoutMs: this.provider.timeoutMs, dispatcher, signal });
   }
 
-  #read(reply: HttpReply, streamed: boolean): Reply | HttpProblem {
-    if (reply.status < 300 || reply.status > 399) return readReply(this.dialect, reply.status, reply.bytes, streamed);
-    const message = `a redirect to ${header(reply, "location")?.split("?")[0]}, which canary does not follow`;
-    return { kind: "bad-response", message, lasting: true };
+  #read(http: HttpReply, streamed: boolean, health: Health): Reply | HttpProblem {
+    if (http.status >= 300 && http.status <= 399) {
+      const message = `a redirect to ${header(http, "location")?.split("?")[0]}, which canary does not follow`;
+      return { kind: "bad-response", message, lasting: true };
+    }
+    const read = readReply(this.dialect, http.status, http.bytes, streamed);
+    return "kind" in read || !health.looksCut(read) ? read : { kind: "bad-response", message: endedEarly().message };
   }
 
   /** Once an endpoint has answered, its parameters are known to be fine, and a refusal is about something else. */
@@ -124,8 +121,7 @@ export class Endpoint {
   }
 
   #record(exchange: Exchange, health: Health): Exchange {
-    health.answered ||= !exchange.refusal;
-    health.failuresInARow = 0;
+    health.replied(!exchange.refusal);
     this.network.usage.inputTokens += exchange.inputTokens ?? 0;
     this.network.usage.outputTokens += exchange.outputTokens ?? 0;
     this.network.options.onExchange?.(exchange);
@@ -156,7 +152,7 @@ export class Endpoint {
     const circumstances = { dialect: this.dialect.id, model: this.model, keyVariable: this.access.keyVariable, said };
     const failure = explainOutage(problem.kind as Outage, circumstances);
     if (stopsTarget(trouble)) this.#plain.stopped = this.#streamed.stopped = failure;
-    else if (++health.failuresInARow >= 3) health.stopped = failure;
+    else health.failed(failure);
     throw failure;
   }
 

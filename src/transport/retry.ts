@@ -16,7 +16,7 @@ function attemptsFor({ kind, lasting, status, asked, everAnswered }: Trouble): n
   if (kind === "unreachable") return 2;
   // From a server that has never answered, a hang or a web page is far more likely a wrong address than bad luck.
   if (kind === "timeout") return everAnswered ? 2 : 1;
-  if (kind === "bad-response") return everAnswered || status === undefined ? 3 : 2;
+  if (kind === "bad-response") return everAnswered || status === undefined || status === 200 ? 3 : 1;
   return 1;
 }
 

@@ -30,7 +30,8 @@ export function assemble(stream: Uint8Array, note: Note): JsonObject {
     finishReason = choice.finish_reason || finishReason;
   }
 
-  if (!finishReason && !done) throw endedEarly();
+  // Some gateways end a stream with neither. The token counts on its last chunks are then the only sign.
+  if (!finishReason && !done && !object(envelope.usage).completion_tokens) throw endedEarly();
   if (!finishReason) note("no-finish-reason");
   if (!done) note("no-terminator");
   if (calls.length > 0) {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Deviation } from "../../conversation/exchange.ts";
-import { type Json, type JsonObject, object, objects, parseJson, string } from "../../json.ts";
+import { type Json, type JsonObject, number, object, objects, parseJson, string } from "../../json.ts";
 import { joinedArguments } from "../common.ts";
 import { endedEarly } from "../dialect.ts";
 import { readEvents } from "../sse.ts";
@@ -32,6 +32,7 @@ export function assemble(stream: Uint8Array, note: Note): JsonObject {
 
   if (!response) throw endedEarly();
   if (responseIds.size > 1) note("response-id-changed");
+  items.sort((one, other) => (number(one.index) ?? 0) - (number(other.index) ?? 0));
   const final = objects(response.output);
   // Items are taken from their `done` events, whose encrypted content is the copy to replay.
   const streamed = items.filter(({ done }) => done).map(({ item }) => item);

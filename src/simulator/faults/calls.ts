@@ -88,6 +88,12 @@ export const callFaults: Faults = {
       if (reply.stop === "calls") reply.stop = "end";
     },
   },
+  "phantom-finish-reason": {
+    description: "Every finished reply gets the stop reason for calls, with or without one.",
+    reply(reply) {
+      if (reply.stop === "end") reply.stop = "calls";
+    },
+  },
   "no-finish-reason": {
     description: "A stream reaches its terminator without a finish reason.",
     rules: { streamEnd: "no-reason" },
@@ -101,6 +107,10 @@ export const callFaults: Faults = {
   "double-streamed-arguments": {
     description: "Streamed arguments come in fragments and then again whole.",
     rules: { streamArguments: "twice" },
+  },
+  "lose-streamed-calls": {
+    description: "A stream holds only the first of several calls.",
+    reply: inStreams((reply) => replaceOutput(reply, textOf(reply), only("call", reply).slice(0, 1))),
   },
   "cross-streams": {
     description: "Streams that overlap in time get each other's arguments.",
@@ -124,6 +134,11 @@ export const callFaults: Faults = {
     description: "Call ids are longer than 64 characters.",
     rules: { strictIds: false },
     reply: eachCall(({ id }) => ({ id: id?.padEnd(96, id) })),
+  },
+  "odd-call-ids": {
+    description: "Call ids hold dots and colons.",
+    rules: { strictIds: false },
+    reply: eachCall(({ id, name }) => ({ id: `functions.${name.slice(0, 12)}:${id}` })),
   },
   "reject-own-ids": {
     description: "The server refuses the call ids that it issued.",

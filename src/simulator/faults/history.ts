@@ -1,5 +1,6 @@
 import { every, hasResults, type Message, only, type Part, type Prompt } from "../conversation.ts";
-import { charactersPerToken, unwrap } from "../render.ts";
+import { invalid } from "../refusal.ts";
+import { charactersPerToken, countInputTokens, unwrap } from "../render.ts";
 import { type Fault, type Faults, refuseIf } from "./fault.ts";
 
 function dropParts(test: (part: Part, message: Message, before?: Message) => boolean): Fault["prompt"] {
@@ -79,6 +80,18 @@ export const historyFaults: Faults = {
     description: "previous_response_id is accepted, and the earlier turns are silently lost.",
     prompt(prompt) {
       prompt.messages = prompt.messages.filter((message) => !message.stored);
+    },
+  },
+  "lose-stored-responses": {
+    description: "A response that was to be stored is not found afterwards.",
+    request(request) {
+      request.store = false;
+    },
+  },
+  "small-context": {
+    description: "Input of over 4,096 tokens is openly refused.",
+    prompt(prompt) {
+      if (countInputTokens(prompt) > 4096) throw invalid("This model's maximum context length is 4096 tokens.");
     },
   },
   "no-stored-responses": {

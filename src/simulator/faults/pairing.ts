@@ -35,6 +35,14 @@ export const pairingFaults: Faults = {
       }
     },
   },
+  "drop-unordered-results": {
+    description: "A result that does not stand in its call's place is left out of the prompt.",
+    prompt({ messages }) {
+      for (const { calls, results } of steps(messages)) {
+        for (const [index, result] of results.entries()) if (result.id !== calls[index]?.id) result.texts = [];
+      }
+    },
+  },
   "single-call": {
     description: "A turn never holds two calls.",
     prompt(prompt) {
