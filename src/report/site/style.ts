@@ -162,6 +162,7 @@ figcaption { color: var(--muted); font-size: .8125rem; }
   .findings li > small, .rows thead { display: none; }
   .rows tbody tr { display: block; padding: .6rem 0; border-bottom: 1px solid var(--line); }
   .rows tbody tr > :is(th, td) { display: block; width: auto; padding: .1rem 0; border: 0; }
+  #filter > select { flex: none; }
   .verdict { white-space: normal; }
   figure { padding: .75rem; }
   #filter > :is(input, select) { flex: 1 1 40%; min-width: 0; font-size: 1rem; }
