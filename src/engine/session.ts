@@ -11,6 +11,8 @@ export interface Setting {
   trials: number;
   /** How many more requests these verdicts may cost. */
   budget: { left: number };
+  /** Requests under way. A probe that ends in an error leaves its others running. */
+  pending: Set<Promise<unknown>>;
 }
 
 interface View {
@@ -44,7 +46,9 @@ export class Session {
       supports: (feature) => endpoint.dialect.features.includes(feature),
       send: async (conversation) => {
         if (setting.budget.left-- <= 0) throw new NoVerdict("not-run", "Not run: this target's requests were used up.");
-        const exchange = await endpoint.send(conversation, view.streamed, view.alone);
+        const sending = endpoint.send(conversation, view.streamed, view.alone);
+        setting.pending.add(sending);
+        const exchange = await sending.finally(() => setting.pending.delete(sending));
         this.#received.push(exchange);
         view.log.add(exchange);
         return exchange;

@@ -10,7 +10,7 @@ import { type Case, caseName, casesOf, NoVerdict, type Probe } from "./probe.ts"
 import { type Finished, isAccusation, statusOf, toResult } from "./result.ts";
 import { Session, type Setting } from "./session.ts";
 
-export interface TargetRunOptions extends Omit<Setting, "budget"> {
+export interface TargetRunOptions extends Omit<Setting, "budget" | "pending"> {
   /** The whole catalogue, since an unselected probe may explain a selected one's failure. */
   probes: Probe[];
   stream: boolean;
@@ -35,7 +35,8 @@ export async function runTarget(planned: PlannedTarget, options: TargetRunOption
   if (!(endpoint instanceof Endpoint))
     return endAll({ verdict: { outcome: "no-key", summary: `Set ${endpoint.missing}.` } });
 
-  const session = new Session(endpoint, { ...options, budget: { left: planned.budget } });
+  const setting: Setting = { ...options, budget: { left: planned.budget }, pending: new Set() };
+  const session = new Session(endpoint, setting);
   const isStreamed = (each: Case) => each.streamed ?? stream;
   const trouble = await greet(session, stream).catch(toEnding);
   if (trouble) return network.signal.aborted ? [] : endAll(trouble);
@@ -69,7 +70,10 @@ export async function runTarget(planned: PlannedTarget, options: TargetRunOption
     const finished = await withdrawIfExplained(await start(each));
     return network.signal.aborted ? [] : [publish(finished)];
   });
-  return (await Promise.all(results)).flat();
+  const reached = (await Promise.all(results)).flat();
+  setting.budget.left = 0;
+  await Promise.allSettled(setting.pending);
+  return reached;
 }
 
 /** One request goes first, so that a wrong key or address costs one request and not one a probe. */

@@ -42,14 +42,14 @@ export function readCodes(answer: string, cities: string[], codes: string[]): (s
       return value ? [{ isCity: cities.includes(value), value }] : [];
     });
 
-  // A clause with one city and one code is plain. A later one corrects an earlier one.
   const text = withoutReasoning(answer).replaceAll("\\n", "\n");
-  const clauses = /respectively/i.test(text) ? text.split("\n") : text.split(/[\n;,.]|\band\b/i);
-  const plain = new Map(clauses.flatMap((clause) => pairUp(tokensIn(clause), 1) ?? []));
+  const tokens = tokensIn(text);
+  const whole = pairUp(tokens, cities.length);
+  // A clause with one city and one code is plain. A later one corrects an earlier one.
+  const plain = new Map(whole ?? text.split(/[\n;,.]/).flatMap((clause) => pairUp(tokensIn(clause), 1) ?? []));
   if (plain.size === cities.length) return cities.map((city) => plain.get(city));
 
   // Otherwise take the last run of all cities and codes that has a shape and agrees with the plain clauses.
-  const tokens = tokensIn(text);
   const runs = tokens.map((_, at) => tokens.slice(at, at + cities.length * 2));
   const readings = runs.flatMap((run) => {
     const pairs = pairUp(run, cities.length);

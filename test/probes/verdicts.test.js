@@ -1,0 +1,157 @@
+import { expect, test } from "vitest";
+import { probe, simulate, verdicts } from "../support/probing.js";
+import { forward, reply, serve } from "../support/servers.js";
+
+async function first(faults, name, entry) {
+  const { results } = await probe({ baseUrl: await simulate(...faults), ...entry }, { probe: [name] });
+  return results[0];
+}
+
+/** The simulator behind a proxy that changes the text of its replies. */
+async function behind(change, ...faults) {
+  const upstream = await simulate(...faults);
+  const proxy = await serve(async (sent, response) => {
+    const { status, bytes } = await forward(sent, upstream);
+    reply(response, status, change(String(bytes), sent.body));
+  });
+  return proxy.baseUrl;
+}
+
+test("a swap shows its counts, its cause, the crossed pairs and a twin from the same opening", async () => {
+  const result = await first(["pair-by-position"], "tool-order");
+  expect(result).toMatchObject({
+    summary: "7 of 7 reversed replays swapped the codes; 7 of 7 in call order were right.",
+    intermittent: false,
+    remedies: [{ id: "sort-results", worked: true }],
+    cause: expect.stringMatching(/^The server: the ids never reach the model/),
+  });
+  const { pairs, trial, control } = result.evidence;
+  expect(pairs.map(({ answered }) => answered)).toEqual(pairs.map(({ sent }) => sent).reverse());
+  const [changed, twin] = [trial, control].map(({ request }) => JSON.parse(request).messages);
+  expect(changed.slice(0, 2)).toEqual(twin.slice(0, 2));
+  expect(changed.slice(2).map((each) => each.tool_call_id)).toEqual(
+    twin
+      .slice(2)
+      .map((each) => each.tool_call_id)
+      .reverse(),
+  );
+});
+
+test("the cause stays open when the model is shown the ids", async () => {
+  expect((await first(["ignore-ids"], "tool-order")).cause).toMatch(/^The server or the model/);
+});
+
+test("the cause stays open when token counts never move", async () => {
+  const baseUrl = await behind((text) => text.replace(/"prompt_tokens":\d+/, '"prompt_tokens":9'), "pair-by-position");
+  expect((await first([], "tool-order", { baseUrl })).cause).toMatch(/^The server or the model/);
+});
+
+test("a swap on some requests is intermittent", async () => {
+  const result = await first(["pair-by-position:0.6"], "tool-order", { concurrency: 1 });
+  expect(result).toMatchObject({ outcome: "swapped", intermittent: true });
+});
+
+test("Vertex asks for call order, so a swap there is a warning", async () => {
+  const result = await first(["pair-by-position"], "tool-order", { preset: "vertex", models: "gemini-3.8-flash" });
+  expect(result).toMatchObject({ dialect: "gemini", status: "warn", outcome: "positional-by-design" });
+});
+
+test("a scripted turn works where the model makes one call at a time", async () => {
+  const run = await probe({ baseUrl: await simulate("single-call", "pair-by-position") }, { probe: ["pairing"] });
+  expect(verdicts(run)).toMatchObject({
+    "tool-order": "untestable no-parallel-calls",
+    "tool-order-scripted": "fail swapped",
+  });
+});
+
+test("an answer that the token cap cut is no evidence", async () => {
+  const baseUrl = await behind(
+    (text) => text.replace('"finish_reason":"stop"', '"finish_reason":"length"'),
+    "pair-by-position",
+  );
+  expect(await first([], "tool-order", { baseUrl })).toMatchObject({
+    status: "inconclusive",
+    outcome: "thin-evidence",
+  });
+});
+
+test("routes that refuse each other's signatures give a rate by upstream", async () => {
+  const result = await first(["split-routes"], "signature-replay", { models: "gemini-3.8-flash", concurrency: 1 });
+  expect(result).toMatchObject({ status: "fail", outcome: "rejected", intermittent: true });
+  expect(Object.keys(result.counts.byUpstream)).toHaveLength(2);
+  expect(result.turns[0]).toMatchObject({
+    model: "gemini-3.8-flash",
+    upstream: expect.any(String),
+    requestId: expect.any(String),
+  });
+});
+
+test("a signature that only streams lose has the remedy no-stream", async () => {
+  const result = await first(["strip-streamed-signatures"], "signature-replay:streamed", {
+    models: "gemini-3.8-flash",
+  });
+  expect(result.remedies).toEqual(expect.arrayContaining([expect.objectContaining({ id: "no-stream", worked: true })]));
+});
+
+test("Gemini 2.5 needs no signature back", async () => {
+  const result = await first([], "signature-missing", { dialect: "gemini", models: "gemini-2.5-flash" });
+  expect(result).toMatchObject({ status: "pass", outcome: "optional" });
+});
+
+test("discarded reasoning is only a warning for a model that is not known to need it", async () => {
+  const result = await first(["drop-reasoning"], "reasoning-replay", { models: "acme-think" });
+  expect(result).toMatchObject({ status: "warn", outcome: "discarded" });
+});
+
+test("a model that passes over text which it was given is not the server's fault", async () => {
+  const forgetful = (text, { messages }) => (messages[1]?.role === "system" ? text.replace(/Birch=\w+/, "") : text);
+  const result = await first([], "system-messages", { baseUrl: await behind(forgetful) });
+  expect(result).toMatchObject({ status: "inconclusive", outcome: "not-shown" });
+});
+
+test("a broken stream is named as the cause even when its own probe was not asked for", async () => {
+  const result = await first(["lose-streamed-calls"], "parallel-calls:streamed");
+  expect(result).toMatchObject({ status: "untestable", outcome: "blocked", blockedBy: "stream-assembly" });
+});
+
+test("a stream's deviations are recorded on the verdicts that went on despite them", async () => {
+  expect(await first(["shared-stream-index"], "parallel-calls:streamed")).toMatchObject({
+    status: "pass",
+    deviations: ["shared-index"],
+  });
+});
+
+test("a gateway that ends every stream after its token counts has no finish reason; one cut stream is an error", async () => {
+  const unended = (text) =>
+    text.replace("data: [DONE]\n\n", "").replace(/"finish_reason":"\w+"/g, '"finish_reason":null');
+  expect(await first([], "finish-reason:streamed", { baseUrl: await behind(unended) })).toMatchObject({
+    outcome: "missing",
+  });
+
+  let streams = 0;
+  const later = await behind((text, { stream }) => (stream && streams++ > 0 ? unended(text) : text));
+  const run = await probe(
+    { baseUrl: later, concurrency: 1 },
+    { probe: ["arguments:streamed", "finish-reason:streamed"] },
+  );
+  expect(verdicts(run)["finish-reason:streamed"]).toBe("error bad-response");
+});
+
+test("a response id that changes within its stream is a warning", async () => {
+  const baseUrl = await behind((text, { stream }) => (stream ? text.replace(/resp_\w+/, "resp_first") : text));
+  const result = await first([], "stored-response:streamed", { baseUrl, dialect: "openai-responses" });
+  expect(result).toMatchObject({ status: "warn", outcome: "id-changed" });
+});
+
+test("the user's body cannot undo what a probe tests", async () => {
+  const body = { tool_choice: "auto", parallel_tool_calls: true, max_completion_tokens: 9000 };
+  const run = await probe({ baseUrl: await simulate(), body }, { probe: ["tool-choice", "cutoff"] });
+  expect(new Set(run.results.map(({ status }) => status))).toEqual(new Set(["pass"]));
+});
+
+test("--trials raises the counts and cannot lower them", async () => {
+  const baseUrl = await simulate();
+  const total = async (trials) =>
+    (await probe({ baseUrl }, { probe: ["tool-order"], trials })).results[0].counts.trials.total;
+  expect([await total(2), await total(12)]).toEqual([7, 12]);
+});
