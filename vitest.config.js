@@ -1,7 +1,8 @@
 import { defineConfig } from "vitest/config";
 
-// Each of these needs something that `npm test` must do without: recordings, gateways, a browser, a model.
-const heavy = ["recorded", "real", "browser", "workflows", "model"];
+// Each of these needs something that `npm test` must do without: recordings, gateways, a browser,
+// a registry, minutes, a model.
+const heavy = ["recorded", "real", "browser", "workflows", "package", "soak", "model"];
 const minutes = 60_000;
 
 export default defineConfig({

@@ -18,13 +18,12 @@ export default defineProbe({
     if (!carriesSignature(control.conversation)) throw unsigned("No signature was delivered, so none can be damaged.");
     const damaged = editTurns(control.conversation, "all", { kind: "change-signatures", change: damage });
     const { refusal, experiment, remedies } = await tryChange(target, damaged, control, "acceptance");
-    if (!refusal)
-      return { outcome: "unchecked", experiment, summary: "The damaged signature was accepted in 1 of 1 tries." };
+    if (!refusal) return { outcome: "unchecked", experiment, summary: "The damaged signature was accepted (1 of 1)." };
     return {
       outcome: "rejected",
       experiment,
       remedies: [...remedies, remedy("new-conversation", true)],
-      summary: `The damaged signature was refused in 2 of 2 tries; the whole one was accepted. It said: ${refusal}`,
+      summary: `The damaged signature was refused (2 of 2); the whole one was accepted. It said: ${refusal}`,
     };
   },
 });

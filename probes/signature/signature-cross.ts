@@ -37,12 +37,12 @@ function crossProbe({ id, where, method, impact, receiver: findReceiver, move }:
     const { refusal, experiment, remedies } = await tryChange(receiver, moved, control, "refusal");
     const elsewhere = receiver.provider !== target.provider || receiver.model !== target.model;
     const sent = `The ${finished ? "finished" : "signed"} turn, replayed ${where}${elsewhere ? ` (${receiver.provider}, ${receiver.model})` : ""},`;
-    if (!refusal) return { outcome: "accepted", experiment, summary: `${sent} was accepted in 1 of 1 tries.` };
+    if (!refusal) return { outcome: "accepted", experiment, summary: `${sent} was accepted (1 of 1).` };
     return {
       outcome: "rejected",
       experiment,
       remedies: [...remedies, remedy("new-conversation", true)],
-      summary: `${sent} was refused in 2 of 2 tries; the receiver accepted its own. It said: ${refusal}`,
+      summary: `${sent} was refused (2 of 2); the receiver accepted its own. It said: ${refusal}`,
     };
   }
 

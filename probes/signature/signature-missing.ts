@@ -68,12 +68,12 @@ async function judge(target: Target, control: Exchange, change: Edit, how: strin
   const sent = `The replay ${native ? how : "with standard fields only"}`;
   if (!refusal) {
     const outcome = native ? (required ? "tolerated" : "optional") : "gateway-managed";
-    return { outcome, experiment, summary: `${sent} was accepted in 1 of 1 tries.` };
+    return { outcome, experiment, summary: `${sent} was accepted (1 of 1).` };
   }
   return {
     outcome: native ? "enforced" : "echo-required",
     experiment,
     remedies: [remedy("echo-whole-turn", true), ...remedies],
-    summary: `${sent} was refused in 2 of 2 tries; the whole turn was accepted. It said: ${refusal}`,
+    summary: `${sent} was refused (2 of 2); the whole turn was accepted. It said: ${refusal}`,
   };
 }

@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import * as z from "zod";
 import { configSchema } from "../config/schema.ts";
-import { secretsOf } from "../scaffold/secrets.ts";
 import { schemaFile, starterConfig } from "../scaffold/starter.ts";
 import { workflow } from "../scaffold/workflow.ts";
+import { variablesOf } from "../transport/access.ts";
 import { UsageError } from "../usage-error.ts";
 import { localConfig, readConfig } from "./source.ts";
 
@@ -13,7 +13,7 @@ const workflowFile = ".github/workflows/canary.yml";
 export async function run(): Promise<number> {
   const configFile = localConfig() ?? "providers.yaml";
   create(configFile, starterConfig);
-  const secrets = secretsOf((await readConfig(configFile)).providers);
+  const secrets = [...new Set((await readConfig(configFile)).providers.flatMap(variablesOf))];
   // Draft 7 is what the YAML language server knows best.
   const schema = z.toJSONSchema(configSchema, { io: "input", target: "draft-7" });
 

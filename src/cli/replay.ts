@@ -29,11 +29,10 @@ const stored = z.object({
   model: z.string(),
   probe: z.string(),
   variant: z.string().optional(),
+  streamed: z.boolean().optional(),
   status: z.string(),
   outcome: z.string(),
-  evidence: z
-    .object({ streamed: z.boolean().optional(), setup: z.record(z.string(), z.record(z.string(), z.unknown())) })
-    .optional(),
+  evidence: z.object({ setup: z.record(z.string(), z.record(z.string(), z.unknown())) }).optional(),
 });
 const reproFile = z.object({ simulated: z.boolean(), result: stored.optional(), results: z.array(stored).optional() });
 type Finding = z.output<typeof stored> & { simulated: boolean };
@@ -86,7 +85,7 @@ async function readFindings(file: string): Promise<Finding[]> {
 }
 
 async function replay(finding: Finding, options: Options): Promise<Result> {
-  const { provider, model, probe, variant, evidence } = finding;
+  const { provider, model, probe, variant, streamed } = finding;
   const demo =
     finding.simulated && !options.baseUrl && provider.startsWith("sim-") ? await openSource({ demo: true }) : undefined;
   try {
@@ -95,7 +94,7 @@ async function replay(finding: Finding, options: Options): Promise<Result> {
       provider: [provider],
       model: [model],
       probe: [`${probe}:${variant ?? "basic"}`],
-      stream: evidence?.streamed,
+      stream: streamed,
     };
     const [result] = (await execute(config, { ...selection, env: process.env })).results;
     if (!result) throw new UsageError(oneLine(`${probe} does not apply to ${provider} as it is configured now.`));

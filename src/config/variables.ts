@@ -5,6 +5,9 @@ export function expand(template: string, value: (name: string, fallback: string 
   return template.replace(reference, (_, name: string, fallback: string | undefined) => value(name, fallback));
 }
 
+export const variablesIn = (template: string): string[] =>
+  [...template.matchAll(reference)].flatMap(([, name]) => name ?? []);
+
 /** A template as one shell word, in which the variables are read by the shell and all else is literal. */
 export function shellWord(template: string): string {
   const pieces = template.split(/(\$\{\w+(?::-[\w.:/-]*)?\})/);

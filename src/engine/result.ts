@@ -49,6 +49,7 @@ export function toResult(target: PlannedTarget, finished: Finished, adaptations:
     dialect: target.provider.dialect,
     probe: finished.case.probe.id,
     variant: finished.case.variant,
+    streamed: context.stream || undefined,
     status,
     outcome: verdict.outcome,
     intermittent: experiment ? isIntermittent(experiment) : false,
@@ -82,7 +83,7 @@ function evidenceFor(
     trial: transcribe(trial, context.network.scrub),
     control: twin && transcribe(twin, context.network.scrub),
     pairs: verdict.pairs,
-    streamed: context.stream || undefined,
+
     setup: Object.fromEntries(setup),
   };
 }

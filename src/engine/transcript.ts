@@ -1,8 +1,21 @@
 import type { Message, Turn } from "../conversation/conversation.ts";
+import type { Edit } from "../conversation/edits.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import type { Transcript } from "../results/run.ts";
 import { clip } from "../text.ts";
 import type { Scrub } from "../transport/scrub.ts";
+
+const editNames: Record<Edit["kind"], string> = {
+  unsign: "sent back without signature or extra fields",
+  "change-signatures": "signature changed",
+  "dummy-signature": "placeholder signature",
+  "detach-signatures": "signature moved to a part of its own",
+  "change-ids": "ids changed",
+  text: "text replaced",
+  "append-reasoning": "note added to the reasoning",
+  "rename-reasoning": "reasoning field renamed",
+  script: "written by canary",
+};
 
 const longestKept = 100_000;
 
@@ -34,7 +47,7 @@ function outlineOf(message: Message): Transcript["outline"] {
     const written = script?.calls.map((call) => `${call.name}(${JSON.stringify(call.arguments)})`).join("\n");
     const notes = [
       ...(message.signatures.length > 0 ? ["signed"] : []),
-      ...message.edits.map(({ kind }) => `edit: ${kind}`),
+      ...message.edits.map(({ kind }) => editNames[kind]),
     ];
     return [
       { role: "assistant", text: (written ?? said(message)) + (notes.length > 0 ? `\n[${notes.join(", ")}]` : "") },

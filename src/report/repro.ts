@@ -14,7 +14,7 @@ export const curlLine = (transcript: Transcript, body: string): string => `${tra
 /** Never through npx: a reader without our package would fetch the unrelated one named `canary`. */
 export function canaryCommands({ folder, simulated }: Report, result: Result): string {
   const { provider, model, probe } = result;
-  const flags = `${simulated ? " --demo" : ""}${result.evidence?.streamed ? " --stream" : ""}`;
+  const flags = `${simulated ? " --demo" : ""}${result.streamed ? " --stream" : ""}`;
   const probeAgain = `canary probe${flags} --provider ${quote(provider)} --model ${quote(model)} --probe ${quote(probe)}`;
   return result.evidence ? `canary replay ${quote(`${folder}/${reproPath(result)}`)}\n${probeAgain}` : probeAgain;
 }

@@ -110,8 +110,6 @@ export interface Evidence {
   control?: Transcript;
   /** For a pairing fault: one row a call, in call order. `position` is where its result stood, from 0. */
   pairs?: { key: string; sent: string; answered: string | null; position: number }[];
-  /** The run was told to stream everything. */
-  streamed?: boolean;
   /** The providers.yaml entries that `canary replay` needs, the target's own first. */
   setup: Record<string, unknown>;
 }

@@ -1,5 +1,5 @@
 import type { Provider } from "../config/provider.ts";
-import { expand, shellLiteral, shellWord } from "../config/variables.ts";
+import { expand, shellLiteral, shellWord, variablesIn } from "../config/variables.ts";
 import { dialects } from "../dialects/index.ts";
 import { UsageError } from "../usage-error.ts";
 
@@ -106,16 +106,18 @@ export function shown(name: string, template: string): string {
   return isLiteralSecret(name, template) ? `\${${name.toUpperCase().replace(/\W/g, "_")}}` : template;
 }
 
+/** The environment variables that a provider reads. */
+export function variablesOf(provider: Provider): string[] {
+  const signs = provider.auth === "sigv4" || provider.withoutKey === "sigv4";
+  const referenced = [provider.baseUrl, ...Object.values(provider.headers)].flatMap(variablesIn);
+  return [...provider.apiKeyEnv, ...referenced, ...(signs ? [...awsKeys, "AWS_SESSION_TOKEN"] : [])];
+}
+
 /** Everything that must not be written down. */
 export function secretsOf(provider: Provider, env: Env): string[] {
-  const variables = [...provider.apiKeyEnv];
-  if (provider.auth === "sigv4" || provider.withoutKey === "sigv4") variables.push(...awsKeys, "AWS_SESSION_TOKEN");
-  for (const template of [provider.baseUrl, ...Object.values(provider.headers)]) {
-    expand(template, (name) => {
-      if (!publicVariable.test(name)) variables.push(name);
-      return "";
-    });
-  }
+  const variables = variablesOf(provider).filter(
+    (name) => provider.apiKeyEnv.includes(name) || !publicVariable.test(name),
+  );
   const literals = Object.entries(provider.headers).flatMap(([name, value]) =>
     isLiteralSecret(name, value) ? [value] : [],
   );
