@@ -20,7 +20,7 @@ export const maxDepth = 200;
 export function parseJson(text: string): Json {
   try {
     const value: Json = JSON.parse(text);
-    if (nestsDeeper(value, maxDepth)) return undefined;
+    if (text.length > 2 * maxDepth && nestsDeeper(value, maxDepth)) return undefined;
     return /[:,[]\s*-?\d{16,}\s*[,\]}]/.test(text) ? parseExactly(text) : value;
   } catch {
     return undefined;
@@ -34,7 +34,10 @@ function parseExactly(text: string): Json {
 
 export function nestsDeeper(value: Json, depth: number): boolean {
   if (typeof value !== "object" || value === null) return false;
-  return depth === 0 || Object.values(value).some((member) => nestsDeeper(member, depth - 1));
+  if (depth === 0) return true;
+  for (const member of Array.isArray(value) ? value : Object.values(value))
+    if (nestsDeeper(member, depth - 1)) return true;
+  return false;
 }
 
 export function writeJson(value: Json): string {

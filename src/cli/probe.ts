@@ -15,6 +15,8 @@ import { startProgress } from "./progress.ts";
 import { prepareOutput, publish } from "./publish.ts";
 import { openSource, type SourceOptions } from "./source.ts";
 
+import { optimiseOnlyLongRuns } from "./tuning.ts";
+
 export interface Options extends SourceOptions, Selection {
   timeout?: number;
   concurrency?: number;
@@ -29,9 +31,10 @@ export interface Options extends SourceOptions, Selection {
 const interruptedCode = 130;
 
 export async function run(options: Options): Promise<number> {
+  const countReply = optimiseOnlyLongRuns();
   const { config, close } = await openSource(options);
   try {
-    return await probe(withLimits(config, options), options);
+    return await probe(withLimits(config, options), options, countReply);
   } finally {
     await close?.();
   }
@@ -46,7 +49,7 @@ export function withLimits(config: Config, { timeout, concurrency }: Pick<Option
   return { ...config, providers };
 }
 
-async function probe(config: Config, options: Options): Promise<number> {
+async function probe(config: Config, options: Options, onReply: () => void): Promise<number> {
   const planned = plan(config, options);
   if (options.dryRun) return (await import("./dry-run.ts")).dryRun(config, planned, options);
   // There may be more shards than providers.
@@ -55,7 +58,7 @@ async function probe(config: Config, options: Options): Promise<number> {
   const simulated = options.demo ?? false;
   const out = options.out ?? (simulated ? "reports/demo" : "reports");
   await prepareOutput(out, simulated);
-  const measured = await measure(config, planned, options);
+  const measured = await measure(config, planned, options, onReply);
   const result: Run = { ...measured, simulated, note: options.note, fromConfig: options.baseUrl === undefined };
 
   // The verdicts were paid for, so they are shown before anything that could fail.
@@ -70,13 +73,23 @@ async function probe(config: Config, options: Options): Promise<number> {
   return simulated ? 0 : exitCode(result.results, changes, options.failOn);
 }
 
-async function measure(config: Config, planned: PlannedTarget[], options: Options): Promise<Run> {
+async function measure(config: Config, planned: PlannedTarget[], options: Options, onReply: () => void): Promise<Run> {
   const interruption = new AbortController();
   const interrupt = () => interruption.abort();
   process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
   const { stop, ...progress } = startProgress(planned);
   try {
-    return await execute(config, { ...options, ...progress, env: process.env, signal: interruption.signal });
+    const onExchange = () => {
+      progress.onReply();
+      onReply();
+    };
+    return await execute(config, {
+      ...options,
+      ...progress,
+      onExchange,
+      env: process.env,
+      signal: interruption.signal,
+    });
   } finally {
     stop();
   }

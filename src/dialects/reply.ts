@@ -4,7 +4,8 @@ import { BrokenReply, type Dialect } from "./dialect.ts";
 import { classify, type Problem } from "./errors.ts";
 import { strictText, throwIfError } from "./sse.ts";
 
-const asText = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+const lenient = new TextDecoder();
+const asText = (bytes: Uint8Array): string => lenient.decode(bytes);
 
 /** Reads a whole HTTP reply, streamed or not. */
 export function readReply(dialect: Dialect, status: number, bytes: Uint8Array, streamed: boolean): Reply | Problem {

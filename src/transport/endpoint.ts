@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Dispatcher } from "undici";
 import type { Provider } from "../config/provider.ts";
 import { blankTurn, type Conversation } from "../conversation/conversation.ts";
 import { type Exchange, type Refusal, type Reply, refusalKinds } from "../conversation/exchange.ts";
@@ -26,6 +27,7 @@ const isRefusal = (problem: Problem): problem is Problem & Refusal =>
 export class Endpoint {
   readonly dialect: Dialect;
   readonly #adapted: Set<AdaptationId>;
+  readonly #dispatcher: Dispatcher;
   readonly #plain = new Health();
   readonly #streamed = new Health();
 
@@ -38,6 +40,7 @@ export class Endpoint {
   ) {
     this.dialect = dialects[provider.dialect];
     this.#adapted = new Set(provider.adaptations);
+    this.#dispatcher = dispatcherFor(access.url(""), network.options.env);
   }
 
   /** What was changed because this endpoint refused it. */
@@ -90,8 +93,8 @@ export class Endpoint {
     const headers = await this.access.headers(url, body);
     check();
     usage.requests++;
-    const dispatcher = dispatcherFor(url, options.env);
-    return post({ url, headers, body, timeoutMs: this.provider.timeoutMs, dispatcher, signal });
+
+    return post({ url, headers, body, timeoutMs: this.provider.timeoutMs, dispatcher: this.#dispatcher, signal });
   }
 
   #read(http: HttpReply, streamed: boolean, health: Health): Reply | HttpProblem {

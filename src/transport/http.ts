@@ -1,4 +1,4 @@
-import { type Dispatcher, request } from "undici";
+import type { Dispatcher } from "undici";
 import type { Problem } from "../dialects/errors.ts";
 
 export interface HttpRequest {
@@ -20,48 +20,79 @@ export interface HttpReply {
 export type HttpProblem = Problem & { lasting?: boolean };
 
 const maxBytes = 16 * 2 ** 20;
+const tooLarge: HttpProblem = { kind: "bad-response", message: "the reply is over the 16 MB cap", lasting: true };
 
 /** When each server last finished a request. */
 const lastReplyAt = new Map<string, number>();
 
-/** One POST, with no retry and no redirect. Throws only when `signal` aborts. */
-export async function post({ url, timeoutMs, signal, ...options }: HttpRequest): Promise<HttpReply | HttpProblem> {
-  const target = new URL(url);
-  const controller = new AbortController();
-  const abort = () => controller.abort();
-  signal.addEventListener("abort", abort);
+/** One POST, with no retry and no redirect. Rejects only when `signal` aborts. */
+export function post({
+  url,
+  headers,
+  body,
+  timeoutMs,
+  dispatcher,
+  signal,
+}: HttpRequest): Promise<HttpReply | HttpProblem> {
+  const { origin, pathname, search } = new URL(url);
+  return new Promise((resolve, reject) => {
+    let controller: Dispatcher.DispatchController | undefined;
+    let abandoned = false;
+    const finish = (settle: () => void) => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", interrupt);
+      settle();
+    };
+    const abandon = (settle: () => void) => {
+      abandoned = true;
+      finish(settle);
+      controller?.abort(new Error("abandoned"));
+    };
+    const interrupt = () => abandon(() => reject(signal.reason));
+    signal.addEventListener("abort", interrupt);
 
-  // A server with one slot works through our requests in turn, so the clock restarts whenever it finishes one.
-  const check = () => {
-    const left = (lastReplyAt.get(target.origin) ?? -Infinity) + timeoutMs - performance.now();
-    if (left > 0) timer = setTimeout(check, left);
-    else abort();
-  };
-  let timer = setTimeout(check, timeoutMs);
+    // A server with one slot works through our requests in turn, so the clock restarts whenever it finishes one.
+    const checkClock = () => {
+      const left = (lastReplyAt.get(origin) ?? -Infinity) + timeoutMs - performance.now();
+      if (left > 0) timer = setTimeout(checkClock, left);
+      else abandon(() => resolve({ kind: "timeout", message: `no whole reply within ${timeoutMs / 1000} s` }));
+    };
+    let timer = setTimeout(checkClock, timeoutMs);
 
-  try {
-    const reply = await request(target, { ...options, method: "POST", signal: controller.signal });
+    let head: Omit<HttpReply, "bytes"> = { status: 0, headers: {} };
     const chunks: Buffer[] = [];
     let size = 0;
-    for await (const chunk of reply.body) {
-      size += chunk.length;
-      if (size > maxBytes) return { kind: "bad-response", message: "the reply is over the 16 MB cap", lasting: true };
-      chunks.push(chunk);
-    }
-    lastReplyAt.set(target.origin, performance.now());
-    return { status: reply.statusCode, headers: reply.headers, bytes: Buffer.concat(chunks) };
-  } catch (error) {
-    signal.throwIfAborted();
-    if (controller.signal.aborted) return { kind: "timeout", message: `no whole reply within ${timeoutMs / 1000} s` };
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    if (/ECONNRESET|EPIPE|UND_ERR_(SOCKET|RES_CONTENT_LENGTH)|HPE_/.test(code)) {
-      return { kind: "bad-response", message: `the connection broke before the reply was complete (${code})` };
-    }
-    return { kind: "unreachable", message: message || code, lasting: !/TIMEOUT|TIMEDOUT|EAI_AGAIN/.test(code) };
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener("abort", abort);
+    // A handler costs far less CPU than the stream and abort signal that `request` makes for each reply.
+    dispatcher.dispatch(
+      { origin, path: pathname + search, method: "POST", headers, body },
+      {
+        onRequestStart(started) {
+          controller = started;
+          if (abandoned) started.abort(new Error("abandoned"));
+        },
+        onResponseStart(_, status, headers) {
+          head = { status, headers };
+        },
+        onResponseData(_, chunk) {
+          chunks.push(chunk);
+          size += chunk.length;
+          if (size > maxBytes) abandon(() => resolve(tooLarge));
+        },
+        onResponseEnd() {
+          lastReplyAt.set(origin, performance.now());
+          finish(() => resolve({ ...head, bytes: Buffer.concat(chunks) }));
+        },
+        onResponseError: (_, error) => finish(() => resolve(networkProblem(error))),
+      },
+    );
+  });
+}
+
+function networkProblem({ code = "", message }: NodeJS.ErrnoException): HttpProblem {
+  if (/ECONNRESET|EPIPE|UND_ERR_(SOCKET|RES_CONTENT_LENGTH)|HPE_/.test(code)) {
+    return { kind: "bad-response", message: `the connection broke before the reply was complete (${code})` };
   }
+  return { kind: "unreachable", message: message || code, lasting: !/TIMEOUT|TIMEDOUT|EAI_AGAIN/.test(code) };
 }
 
 export function header({ headers }: HttpReply, ...names: string[]): string | undefined {

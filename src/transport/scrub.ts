@@ -32,7 +32,18 @@ export function scrubber(secrets: string[]): Scrub {
     for (let at = 0; at + length <= form.length; at++) known.add(form.slice(at, at + length));
     pieces.set(length, known);
   }
-  return (text) => (pieces.size > 0 ? removePieces(text, pieces) : text).replace(accountIds, redacted);
+  const scrub = (text: string) => (pieces.size > 0 ? removePieces(text, pieces) : text).replace(accountIds, redacted);
+
+  // Names, ids and summaries recur in result after result.
+  const known = new Map<string, string>();
+  return (text) => {
+    if (text.length < shortest) return text;
+    if (text.length > 200) return scrub(text);
+    if (known.size > 2000) known.clear();
+    const clean = known.get(text) ?? scrub(text);
+    known.set(text, clean);
+    return clean;
+  };
 }
 
 function encodings(secret: string): string[] {
@@ -47,15 +58,16 @@ function encodings(secret: string): string[] {
 }
 
 function removePieces(text: string, pieces: Map<number, Set<string>>): string {
-  const { plain, starts } = decode(text);
+  const { plain, starts } = /[\\%&]/.test(text) ? decode(text) : { plain: text, starts: undefined };
+  const sourceOf = (at: number) => (starts ? (starts[at] ?? text.length) : at);
   let clean = "";
   let copied = 0;
   for (let at = 0; at < plain.length; at++) {
     for (const [length, known] of pieces) {
       if (!known.has(plain.slice(at, at + length))) continue;
-      const start = starts[at] ?? 0;
+      const start = sourceOf(at);
       if (start > copied || clean === "") clean += text.slice(copied, start) + redacted;
-      copied = Math.max(copied, starts[at + length] ?? text.length);
+      copied = Math.max(copied, sourceOf(at + length));
     }
   }
   return clean + text.slice(copied);
