@@ -9,6 +9,8 @@ const longRunReplies = 3000;
  */
 export function optimiseOnlyLongRuns(): () => void {
   for (const flag of ["--no-opt", "--no-wasm-dynamic-tiering", "--no-wasm-tier-up"]) setFlagsFromString(flag);
+  // On a large machine, Node.js 24 would let short-lived replies take up another 100 MB.
+  setFlagsFromString("--semi-space-growth-factor=1");
   let replies = 0;
   return () => {
     if (++replies === longRunReplies) setFlagsFromString("--opt");

@@ -14,7 +14,7 @@ export interface RunOptions extends Selection, NetworkOptions {
 }
 
 /** Each target holds its replies until it is done, so this bounds memory. */
-const providersAtOnce = 64;
+const providersAtOnce = 32;
 
 export async function execute(config: Config, options: RunOptions): Promise<Run> {
   const startedAt = new Date().toISOString().replace(/\.\d+Z$/, "Z");

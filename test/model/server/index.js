@@ -53,7 +53,7 @@ export async function startModelServer({ template, slots = 1, gguf = process.env
   const args = [
     ["--model", weights, "--alias", model, "--jinja", jinja ? ["--chat-template-file", jinja] : []],
     ["--host", "127.0.0.1", "--port", port, "--offline", "--no-webui", "--no-warmup", "--fit", "off"],
-    ["--parallel", slots, "--ctx-size", 2048 * slots, "--cache-ram", 1024, "--temp", 0],
+    ["--parallel", slots, "--ctx-size", 8192 * slots, "--cache-ram", 1024, "--temp", 0],
   ];
   const close = await serve(program, args.flat(2).map(String), { readyUrl: `${url}/health` });
   return { url, model, templateFile: jinja ?? weights, close };
