@@ -6,6 +6,7 @@ import type { Probe } from "./engine/probe.ts";
 import { execute, type RunOptions } from "./engine/run.ts";
 import type { Run } from "./results/run.ts";
 
+export { commonOutcomes } from "./engine/outcomes.ts";
 export * from "./kit.ts";
 export type { Result, Run, Status } from "./results/run.ts";
 export { UsageError } from "./usage-error.ts";
