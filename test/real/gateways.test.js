@@ -1,7 +1,7 @@
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { canary, root, startCanary } from "../support/cli.js";
 import { verdicts } from "../support/probing.js";
@@ -48,10 +48,19 @@ beforeAll(async () => {
   }
 });
 
+const example = join(root, "reports/example");
+
+/** Keeps the findings, without the local paths that a gateway's stack traces hold. */
 function keepExample(cwd) {
-  rmSync(join(root, "reports/example"), { recursive: true, force: true });
-  for (const name of ["index.md", "findings", "repro", "latest.json"]) {
-    cpSync(join(cwd, "reports/example", name), join(root, "reports/example", name), { recursive: true });
+  const made = join(cwd, "reports/example");
+  rmSync(example, { recursive: true, force: true });
+  for (const name of readdirSync(made, { recursive: true })) {
+    if (!/^(index\.md|findings|repro)/.test(name) || !statSync(join(made, name)).isFile()) continue;
+    mkdirSync(dirname(join(example, name)), { recursive: true });
+    writeFileSync(
+      join(example, name),
+      readFileSync(join(made, name), "utf8").replace(/[\w:/.@-]*\/node_modules\//g, "node_modules/"),
+    );
   }
 }
 
@@ -108,8 +117,14 @@ test("a broken stream is one finding, and is named by what it blocks", () => {
 });
 
 test("the run exits with 1, and the committed example has the same findings", () => {
-  const failures = ({ results }) =>
-    results.filter(({ status }) => status === "fail").map((result) => [result.provider, result.probe, result.outcome]);
-  expect(exitCode).toBe(1);
-  expect(failures(JSON.parse(readFileSync(join(root, "reports/example/latest.json"), "utf8")))).toEqual(failures(run));
+  const failures = (results) =>
+    results
+      .filter(({ status }) => status === "fail")
+      .map(({ provider, probe, outcome }) => `${provider} ${probe} ${outcome}`)
+      .sort();
+  const findings = readdirSync(join(example, "findings")).filter((name) => name.endsWith(".json"));
+  const committed = findings.flatMap(
+    (name) => JSON.parse(readFileSync(join(example, "findings", name), "utf8")).results,
+  );
+  expect([exitCode, failures(committed)]).toEqual([1, failures(run.results)]);
 });
