@@ -1,7 +1,7 @@
 import { builtInProbes } from "../probes/index.ts";
 import { configOf } from "./config/config.ts";
+import type { ProviderEntry } from "./config/entry.ts";
 import { loadConfig } from "./config/file.ts";
-import type { ProviderEntry } from "./config/schema.ts";
 import type { Probe } from "./engine/probe.ts";
 import { execute, type RunOptions } from "./engine/run.ts";
 import type { Run } from "./results/run.ts";

@@ -1,6 +1,6 @@
 import { builtInProbes } from "../../probes/index.ts";
 import { configOf } from "../config/config.ts";
-import type { ProviderEntry } from "../config/schema.ts";
+import type { ProviderEntry } from "../config/entry.ts";
 import { startSimulator } from "../simulator/index.ts";
 import type { Source } from "./source.ts";
 

@@ -5,9 +5,10 @@ import { dialects } from "../dialects/index.ts";
 import type { JsonObject } from "../json.ts";
 import { didYouMean } from "../suggest.ts";
 import { readBaseUrl, sameHost } from "./base-url.ts";
+import type { authSchemes } from "./entry.ts";
 import { Mistake } from "./mistake.ts";
 import { type Preset, presetNames, presets } from "./presets.ts";
-import type { authSchemes, providerSchema } from "./schema.ts";
+import type { providerSchema } from "./schema.ts";
 
 export type Entry = z.output<typeof providerSchema>;
 

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { dialectIds } from "../dialects/dialect.ts";
+import { authSchemes, type ProviderEntry } from "./entry.ts";
 import { presetNames } from "./presets.ts";
-
-export const authSchemes = ["bearer", "x-api-key", "x-goog-api-key", "api-key", "sigv4"] as const;
 
 /** YAML reads `4.1` or `true` as something other than text, but the user meant the text. */
 const text = z.union([z.string(), z.number(), z.boolean()], { error: "must be text" }).transform(String);
@@ -46,12 +45,9 @@ export const providerSchema = z.strictObject({
     .max(86_400, "must be in seconds, up to a day")
     .optional()
     .describe("Seconds to wait. Default: 120."),
-});
+} satisfies Record<keyof ProviderEntry, z.ZodType>);
 
 export const configSchema = z.strictObject({
   providers: z.record(z.string(), providerSchema),
   probes: oneOrMore(name).optional().describe("Modules with probes of your own, relative to this file."),
 });
-
-/** A provider as providers.yaml has it. */
-export type ProviderEntry = z.input<typeof providerSchema>;

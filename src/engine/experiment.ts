@@ -22,8 +22,8 @@ export interface Comparison<Seen extends Observation> {
 // docs/method.md has the error rates that these give. Most probes are unguessable, so their bar is higher:
 // a whole run must be free of false accusations, not only each verdict.
 const rules = {
-  guessable: { trials: 7, controls: 1, significance: 0.005, forgivesOneMissAt: 4, looks: 4 },
-  unguessable: { trials: 1, controls: 0, significance: 0.0005, forgivesOneMissAt: 1, looks: 3 },
+  guessable: { trials: 7, controls: 1, forgivesOneMissAt: 4, significanceByLook: [0.0005, 0.001, 0.002, 0.005] },
+  unguessable: { trials: 1, controls: 0, forgivesOneMissAt: 1, significanceByLook: [0.0003, 0.0003, 0.0003] },
 };
 /** Each look at the evidence adds this many to both arms. */
 const batch = 7;
@@ -41,7 +41,8 @@ export async function compare<Seen extends Observation>(
   if (trials.misses.length + controls.misses.length === 0) return experiment;
 
   const step = Math.max(batch, target.trials);
-  for (let look = 1; look <= rule.looks; look++) {
+  for (const [earlierLooks, significance] of rule.significanceByLook.entries()) {
+    const look = earlierLooks + 1;
     const size = look * step;
     // Two controls often show a weak model at once, and save the rest.
     for (const controlCount of [2, size]) {
@@ -49,7 +50,7 @@ export async function compare<Seen extends Observation>(
       if (controls.misses.length > size / 4) throw controlFailed(experiment);
     }
     await trials.fill(size);
-    if (fisherP(trials.tally, controls.tally) <= rule.significance && trials.missesSpanOpenings) {
+    if (fisherP(trials.tally, controls.tally) <= significance && trials.missesSpanOpenings) {
       return { ...experiment, fault: trials.typicalMiss };
     }
     if (trials.misses.length <= 1 && look >= rule.forgivesOneMissAt) return experiment;
