@@ -1,4 +1,5 @@
 import { defineConfig } from "tsdown";
+import { licences } from "./scripts/licences.js";
 
 export default defineConfig({
   entry: { cli: "src/cli/main.ts", index: "src/index.ts", "template-worker": "src/diagnose/template/worker.ts" },
@@ -6,6 +7,7 @@ export default defineConfig({
   target: "node20",
   fixedExtension: false,
   dts: true,
+  plugins: [licences],
   checks: { pluginTimings: false },
   deps: { onlyBundle: false },
 });

@@ -14,20 +14,35 @@ import { asControl, isSigning, nextTurn, ownReplay, tryChange } from "./signed.t
 
 // Four probes that differ only in where a signed turn is continued.
 
+type Outcome = "accepted" | "rejected";
+
+const needsRoute = "Name a provider with the same dialect and a signing model in failoverTo to run this probe.";
+
 interface Switch {
   id: string;
   /** Where the turn goes, to follow "replayed". */
   where: string;
   method: string;
   impact: string;
-  receiver(target: Target): Promise<Target>;
+  /** Each is tried. One that cannot be had throws `NoVerdict`. */
+  receivers(target: Target): Promise<Target>[];
   /** Default: the history goes as it is. */
   move?(history: Conversation, target: Target): Promise<Conversation>;
 }
 
-function crossProbe({ id, where, method, impact, receiver: findReceiver, move }: Switch): Probe {
-  async function judge(target: Target, finished: boolean): Promise<Verdict<"accepted" | "rejected">> {
-    const receiver = await findReceiver(target);
+function crossProbe({ id, where, method, impact, receivers, move }: Switch): Probe {
+  /** A refusal anywhere stands. A receiver that gave no verdict matters only if none did. */
+  async function judge(target: Target, finished: boolean): Promise<Verdict<Outcome>> {
+    const each = receivers(target).map(async (receiver) => judgeOn(await receiver, target, finished));
+    const settled = await Promise.allSettled(each);
+    const verdicts = settled.flatMap((one) => (one.status === "fulfilled" ? [one.value] : []));
+    const [first] = verdicts.length > 0 ? verdicts : await Promise.all(each);
+    if (!first) throw new NoVerdict("not-configured", needsRoute);
+    const summary = verdicts.map((verdict) => verdict.summary).join(" ");
+    return verdicts.find(({ outcome }) => outcome === "rejected") ?? { ...first, summary };
+  }
+
+  async function judgeOn(receiver: Target, target: Target, finished: boolean): Promise<Verdict<Outcome>> {
     const issued = await asControl(target);
     const own = await asControl(receiver);
     const control = finished ? await asControl(receiver, receiver.send(nextTurn(own))) : own;
@@ -80,8 +95,9 @@ export const crossModel = crossProbe({
   where: "on another model",
   method: "A signed turn is replayed on the provider's next signing model.",
   impact: "Switching or falling back to another model in mid-conversation ends in a 400.",
-  receiver: (target) =>
+  receivers: (target) => [
     firstSigning([...target.others.models()], target, "List a second signing model to run this probe."),
+  ],
 });
 
 export const crossKey = crossProbe({
@@ -89,10 +105,10 @@ export const crossKey = crossProbe({
   where: "under another key",
   method: "A signed turn is replayed under the provider's second key.",
   impact: "Rotating a key, or spreading requests over several, breaks the conversations that are under way.",
-  async receiver(target) {
+  receivers(target) {
     const receiver = target.others.key();
     if (!receiver) throw new NoVerdict("not-configured", "List a second key in apiKeyEnv to run this probe.");
-    return receiver;
+    return [Promise.resolve(receiver)];
   },
 });
 
@@ -100,13 +116,13 @@ export const crossRoute = crossProbe({
   id: "signature-cross-route",
   where: "on another route",
   method:
-    "A signed turn is replayed on a failoverTo provider: on the same model if it has it, else on its first signing one.",
+    "A signed turn is replayed on each failoverTo provider: on the same model if it has it, else on its first signing one.",
   impact: "Failing over in mid-conversation ends in a 400, just when the first route is down.",
-  async receiver(target) {
-    const models = target.others.routes().flat();
-    const otherwise = "Name a provider with the same dialect and a signing model in failoverTo to run this probe.";
-    return models.find(({ model }) => model === target.model) ?? firstSigning(models, target, otherwise);
-  },
+  receivers: (target) =>
+    target.others.routes().map(async (modelsOf) => {
+      const models = modelsOf();
+      return models.find(({ model }) => model === target.model) ?? firstSigning(models, target, needsRoute);
+    }),
 });
 
 export const crossConversation = crossProbe({
@@ -114,7 +130,7 @@ export const crossConversation = crossProbe({
   where: "in another conversation",
   method: "A signed turn is replayed after another conversation's first message.",
   impact: "Editing, summarising or trimming earlier messages makes the signatures that follow them invalid.",
-  receiver: async (target) => target,
+  receivers: (target) => [Promise.resolve(target)],
   async move(history, target) {
     const other = await open(target, oneCall, 1);
     return { ...history, messages: [...other.conversation.messages, ...history.messages.slice(1)] };

@@ -4,6 +4,7 @@ import {
   type Experiment,
   NoVerdict,
   observed,
+  replay,
   type Target,
   twoCalls,
 } from "../../src/kit.ts";
@@ -31,7 +32,13 @@ export async function review(
   const isThin = ({ trials, fault }: Experiment) => trials.seen.length === 0 || (fault && !trials.missesSpanOpenings);
 
   await attemptOpening(target, twoCalls, 0);
-  if (isThin(look())) await Promise.all([1, 2].map((attempt) => attemptOpening(target, twoCalls, attempt)));
+  const first = look();
+  const inAnswer = first.fault?.exchange.turn.calls.length === 0;
+  const lookAgain = async (attempt: number) => {
+    const opening = await attemptOpening(target, twoCalls, attempt);
+    if (inAnswer && opening.usable) await target.send(replay(opening));
+  };
+  if (isThin(first)) await Promise.all([1, 2].map(lookAgain));
   const experiment = look();
   const { trials, fault } = experiment;
   if (trials.seen.length === 0) throw new NoVerdict("no-tool-call", "No reply held a call.");

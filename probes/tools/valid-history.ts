@@ -60,6 +60,7 @@ export default defineProbe({
       },
     },
     "empty-result": {
+      needs: "empty-results",
       run: (target) =>
         judge(
           target,

@@ -11,6 +11,7 @@ import type { Usage } from "../results/run.ts";
 import { startSimulator } from "../simulator/index.ts";
 import { plural } from "../text.ts";
 import { accessTo } from "../transport/access.ts";
+import { publicModel } from "../transport/scrub.ts";
 import type { Options } from "./probe.ts";
 
 interface Rehearsal {
@@ -26,7 +27,7 @@ export async function dryRun(config: Config, planned: PlannedTarget[], options: 
   const rehearsals = new Map<string, Promise<Rehearsal>>();
   const estimate = async (target: PlannedTarget) => {
     const { provider, model, budget } = target;
-    const described = { provider: provider.name, model, dialect: provider.dialect };
+    const described = { provider: provider.name, model: publicModel(model), dialect: provider.dialect };
     const access = accessTo(provider, process.env);
     const rehearsal = rehearsals.get(shapeOf(target)) ?? rehearse(config, target, simulator.url, options);
     rehearsals.set(shapeOf(target), rehearsal);

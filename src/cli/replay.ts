@@ -11,7 +11,7 @@ import { wrap } from "../report/terminal.ts";
 import type { Result } from "../results/run.ts";
 import { oneLine } from "../text.ts";
 import { isLoopback } from "../transport/proxy.ts";
-import { redacted } from "../transport/scrub.ts";
+import { publicModel, redacted } from "../transport/scrub.ts";
 import { UsageError } from "../usage-error.ts";
 import { withLimits } from "./probe.ts";
 import { localConfig, openSource, readConfig } from "./source.ts";
@@ -109,7 +109,7 @@ async function configFor({ provider: name, model, evidence }: Finding, options: 
   const { baseUrl, apiKeyEnv } = options;
   const file = options.config ?? localConfig();
   const local = file === undefined ? undefined : await readConfig(file);
-  const isListed = local?.providers.some((each) => each.name === name && each.models.includes(model));
+  const isListed = local?.providers.some((each) => each.name === name && each.models.map(publicModel).includes(model));
   if (local && isListed && !baseUrl && !apiKeyEnv) return local;
 
   const { [name]: own = {}, ...partners } = evidence?.setup ?? {};

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type JsonObject, number, object, omit } from "../json.ts";
 
 /** A way round an optional parameter that an endpoint refuses. None touches what a probe measures. */
@@ -60,7 +61,10 @@ export const adaptations = {
   "no-temperature": dropping("temperature"),
   "lower-token-cap": {
     note: `lowered the token cap to ${smallCap}`,
-    answers: (message) => /max(imum)?[_ ]?\w*[_ ]?tokens|context length/i.test(message) && capTooLarge.test(message),
+    answers: (message, body) =>
+      /max(imum)?[_ ]?\w{0,12}[_ ]?tokens|context length/i.test(message) &&
+      capTooLarge.test(message) &&
+      !isDeepStrictEqual(lowerCap(body), body),
     apply: lowerCap,
   },
   "max-completion-tokens": renaming(

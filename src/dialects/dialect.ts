@@ -19,6 +19,7 @@ export type Feature =
   | "tool-stop-reason"
   | "result-parts"
   | "result-error-flag"
+  | "empty-results"
   | "text-beside-results"
   | "nullable-text"
   | "unsigned-reasoning"

@@ -1,3 +1,4 @@
+import { turnsOf } from "../conversation/conversation.ts";
 import { type Exchange, isSignatureRefusal } from "../conversation/exchange.ts";
 import type { Tally } from "../results/run.ts";
 import { NoVerdict } from "./probe.ts";
@@ -11,7 +12,7 @@ export interface Observation {
   noEvidence?: NoVerdict;
 }
 
-/** `opening` is 0 or 1, and must lead to another prompt. */
+/** `opening` is 0 or 1, and must lead to another prompt or first turn. */
 export type Sample<Seen extends Observation = Observation> = (opening: number) => Promise<Seen>;
 
 /**
@@ -75,11 +76,10 @@ export class Arm<Seen extends Observation = Observation> {
 
   /** One opening can be unlucky for a model, so an accusation needs misses on two. */
   get missesSpanOpenings(): boolean {
-    const openings = this.misses.map(({ exchange: { conversation } }) => [
-      conversation.system,
-      conversation.messages[0],
-    ]);
-    return new Set(openings.map((opening) => JSON.stringify(opening))).size > 1;
+    const conversations = this.misses.map(({ exchange }) => exchange.conversation);
+    const prompts = conversations.map(({ system, messages }) => JSON.stringify([system, messages[0]]));
+    const firstTurns = conversations.map((conversation) => turnsOf(conversation)[0]?.wire);
+    return new Set(prompts).size > 1 || new Set(firstTurns).size > 1;
   }
 
   /** Such as "7 of 7", for a summary. With `kind`, counts only misses of that kind. */

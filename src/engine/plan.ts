@@ -3,6 +3,7 @@ import type { Provider } from "../config/provider.ts";
 import { dialects } from "../dialects/index.ts";
 import { didYouMean } from "../suggest.ts";
 import { oneLine } from "../text.ts";
+import { publicModel } from "../transport/scrub.ts";
 import { UsageError } from "../usage-error.ts";
 import { type Case, caseName, casesOf } from "./probe.ts";
 
@@ -38,7 +39,7 @@ export function plan(config: Config, selection: Selection): PlannedTarget[] {
   const cases = chooseCases(config, selection);
   const scale = Math.ceil((selection.trials ?? 1) / 5);
 
-  return choose(targets, selection.model, "model", ({ model }) => [model])
+  return choose(targets, selection.model, "model", ({ model }) => [model, publicModel(model)])
     .filter(({ provider }) => inShard?.has(provider.name) ?? true)
     .map((target) => {
       const applicable = cases.filter((each) => !each.variant || canRun(target.provider, each));

@@ -33,8 +33,8 @@ export interface Target {
     models(): Iterable<Target>;
     /** The same model under the second key. */
     key(): Target | undefined;
-    /** The models of each `failoverTo` provider that speaks the same dialect. */
-    routes(): Target[][];
+    /** The models of each `failoverTo` provider that speaks the same dialect. Asking for them throws if it has no key. */
+    routes(): (() => Target[])[];
   };
 }
 

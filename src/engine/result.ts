@@ -4,7 +4,7 @@ import type { Exchange } from "../conversation/exchange.ts";
 import type { Counts, Evidence, Result, Status } from "../results/run.ts";
 import { oneLine } from "../text.ts";
 import { shown } from "../transport/access.ts";
-import { scrubAll } from "../transport/scrub.ts";
+import { publicModel, scrubAll } from "../transport/scrub.ts";
 import { countsOf, isIntermittent } from "./experiment.ts";
 import { commonOutcomes } from "./outcomes.ts";
 import type { PlannedTarget } from "./plan.ts";
@@ -45,7 +45,7 @@ export function toResult(target: PlannedTarget, finished: Finished, adaptations:
   };
   const result: Result = {
     provider: target.provider.name,
-    model: target.model,
+    model: publicModel(target.model),
     dialect: target.provider.dialect,
     probe: finished.case.probe.id,
     variant: finished.case.variant,

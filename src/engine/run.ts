@@ -3,6 +3,7 @@ import type { Config } from "../config/config.ts";
 import type { Provider } from "../config/provider.ts";
 import type { ProbeText, Result, Run } from "../results/run.ts";
 import { Network, type NetworkOptions } from "../transport/network.ts";
+import { publicModel } from "../transport/scrub.ts";
 import { type PlannedTarget, plan, type Selection } from "./plan.ts";
 import type { Probe } from "./probe.ts";
 import { runTarget } from "./target-run.ts";
@@ -49,7 +50,9 @@ export async function execute(config: Config, options: RunOptions): Promise<Run>
     interrupted: network.signal.aborted || undefined,
     shard: options.shard,
     usage: network.usage,
-    targets: config.providers.flatMap(({ name, models }) => models.map((model) => ({ provider: name, model }))),
+    targets: config.providers.flatMap(({ name, models }) =>
+      models.map((model) => ({ provider: name, model: publicModel(model) })),
+    ),
     fromConfig: true,
     probes: config.probes.filter((probe) => probes.has(probe)).map(textOf),
     results: results.flat(2),

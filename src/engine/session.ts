@@ -1,6 +1,7 @@
 import type { Provider } from "../config/provider.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import { Endpoint } from "../transport/endpoint.ts";
+import { Failure } from "../transport/failure.ts";
 import type { Network } from "../transport/network.ts";
 import { NoVerdict, type Target } from "./probe.ts";
 
@@ -65,7 +66,7 @@ export class Session {
           provider.failoverTo
             .flatMap((name) => setting.providers.get(name) ?? [])
             .filter((route) => route.dialect === provider.dialect)
-            .map((route) => route.models.map((each) => this.#partner(route, each, 0, view))),
+            .map((route) => () => route.models.map((each) => this.#partner(route, each, 0, view))),
       },
     };
   }
@@ -79,6 +80,10 @@ export class Session {
     }
     try {
       return (await shared.value) as Value;
+    } catch (error) {
+      // An outage may pass, so it is not handed on to probes that ask later.
+      if (error instanceof Failure && this.#shared.get(key) === shared) this.#shared.delete(key);
+      throw error;
     } finally {
       for (const exchange of shared.log) view.log.add(exchange);
     }

@@ -80,12 +80,13 @@ export function calledCities({ turn }: Exchange, names: string[]): string[] {
 
 /** The `attempt`th try at a scenario, shared by all probes. No two have the same prompt, streamed or not. */
 export function attemptOpening(target: Target, scenario: Scenario, attempt: number): Promise<Opening> {
-  const set = attempt + (target.streamed ? maxAttempts : 0);
+  const set = setOf(target, attempt);
   return target.shared(`${scenario.name} ${attempt}`, (sharer) => sendOpening(sharer, scenario, set));
 }
 
 export const patience = 3;
 const maxAttempts = 6;
+const setOf = (target: Target, attempt: number) => attempt + (target.streamed ? maxAttempts : 0);
 
 /** The first (0) or second (1) usable opening. Where a model gives only one, both are that one. */
 export async function open(target: Target, scenario: Scenario, which = 0): Promise<Opening> {
@@ -96,9 +97,13 @@ export async function open(target: Target, scenario: Scenario, which = 0): Promi
     tried.push(opening);
     if (opening.usable) usable.push(opening);
   }
-  const opening = usable.at(-1);
-  if (opening) return opening;
-  throw noOpening(scenario, tried);
+  const [first] = usable;
+  if (!first) throw noOpening(scenario, tried);
+  if (usable[which]) return usable[which];
+  // No other cities drew the calls, so the prompt that did is asked again.
+  const set = setOf(target, tried.indexOf(first));
+  const again = await target.shared(`${scenario.name} again`, (sharer) => sendOpening(sharer, scenario, set));
+  return again.usable ? again : first;
 }
 
 export function noOpening({ callCount }: Scenario, tried: Opening[]): NoVerdict {

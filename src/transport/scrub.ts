@@ -14,7 +14,7 @@ const accountIds = new RegExp(
     /\b(?:org|user|proj|acct)[-_](?=\w*[\dA-Z])\w{12,}/,
     /(?<=\b(?:organization|account|team|workspace) [(`'"]?)[\da-f]{8}-[\da-f-]{27}/,
     /(?<=\bprojects\\*\/|\bproject_number:|\bproject #?(?=\d{6}))[\w-]+/,
-    /(?<=\barn:aws[\w-]{0,10}:[\w-]{0,40}:[\w-]{0,30}:)\d{12}/,
+    /(?<=\barn(?::|%3A)aws[\w-]{0,10}(?:(?::|%3A)[\w-]{0,40}){2}(?::|%3A))\d{12}/,
     // OpenAI and DeepSeek show the two ends of a refused key.
     /(?<![\w*-])[\w-]{2,40}\*{4,}[\w-]{2,12}|(?<![\w*])\*{4,}[\w-]{4}\b/,
   ]
@@ -22,6 +22,9 @@ const accountIds = new RegExp(
     .join("|"),
   "gi",
 );
+
+/** A model's id as reports give it. On Bedrock and Vertex it can hold the account's. */
+export const publicModel = (model: string): string => model.replace(accountIds, redacted);
 
 /** Removes account ids and these secrets: plain, escaped for JSON, URLs or HTML, or as base64 or hex. */
 export function scrubber(secrets: string[]): Scrub {

@@ -75,7 +75,7 @@ const table = {
   "reject-parallel-results": [["valid-history refused"]],
   "reject-null-content": [["valid-history refused"], [chat]],
   "reject-ref-in-result": [["valid-history refused"]],
-  "reject-empty-result": [["valid-history refused"]],
+  "reject-empty-result": [["valid-history refused"], [chat, responses, gemini, anthropic]],
   "forget-stored-response": [["stored-response forgotten"], [responses]],
   "lose-stored-responses": [["stored-response not-found"], [responses]],
 };

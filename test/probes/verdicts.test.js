@@ -155,3 +155,33 @@ test("--trials raises the counts and cannot lower them", async () => {
     (await probe({ baseUrl }, { probe: ["tool-order"], trials })).results[0].counts.trials.total;
   expect([await total(2), await total(12)]).toEqual([7, 12]);
 });
+
+test("a swap is caught where only one prompt draws both calls", async () => {
+  const onlyParis = (text, { messages }) =>
+    messages[0].content.includes("Paris") ? text : text.replace(/"get_code"/, '"other"');
+  expect(await first([], "tool-order", { baseUrl: await behind(onlyParis, "pair-by-position") })).toMatchObject({
+    outcome: "swapped",
+  });
+});
+
+test("every failover partner is tried, and one without its key is passed over", async () => {
+  const partner = async (...faults) => ({ baseUrl: await simulate(...faults), models: "gemini-3.8-flash" });
+  const providers = {
+    lab: { ...(await partner()), failoverTo: ["keyless", "friendly", "foreign"] },
+    keyless: { ...(await partner()), apiKeyEnv: "UNSET" },
+    friendly: await partner(),
+    foreign: await partner("bind-to-route"),
+  };
+  const { results } = await probe({}, { providers, provider: ["lab"], probe: ["signature-cross-route:basic"] });
+  expect(results).toMatchObject([{ outcome: "rejected", summary: expect.stringContaining("(foreign,") }]);
+});
+
+test("the account id in a model's ARN is not kept", async () => {
+  const models = "arn:aws:bedrock:us-east-1:123456789012:inference-profile/open-model";
+  const run = await probe(
+    { baseUrl: await simulate("pair-by-position"), dialect: "bedrock-converse", models },
+    { probe: ["tool-order"] },
+  );
+  expect(run.results[0].outcome).toBe("swapped");
+  expect(JSON.stringify(run)).not.toContain("123456789012");
+});

@@ -13,6 +13,7 @@ export const anthropic: Dialect = {
     "streamed-fragments",
     "tool-stop-reason",
     "result-parts",
+    "empty-results",
     "result-error-flag",
     "text-beside-results",
     "unsigned-reasoning",

@@ -7,7 +7,14 @@ import { edit, read } from "./turn.ts";
 
 export const gemini: Dialect = {
   id: "gemini",
-  features: ["native-signatures", "signed-parts", "text-beside-results", "forbid-tools", "json-answer"],
+  features: [
+    "native-signatures",
+    "signed-parts",
+    "empty-results",
+    "text-beside-results",
+    "forbid-tools",
+    "json-answer",
+  ],
   auth: "x-goog-api-key",
   path(model, streamed) {
     const name = model

@@ -13,6 +13,7 @@ export const openaiChat: Dialect = {
     "streamed-fragments",
     "tool-stop-reason",
     "result-parts",
+    "empty-results",
     "nullable-text",
     "unsigned-reasoning",
     "late-system",

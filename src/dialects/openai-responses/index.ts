@@ -14,6 +14,7 @@ export const openaiResponses: Dialect = {
     "string-arguments",
     "streamed-fragments",
     "result-parts",
+    "empty-results",
     "unsigned-reasoning",
     "late-system",
     "forbid-tools",
