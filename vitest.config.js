@@ -7,6 +7,7 @@ const minutes = 60_000;
 
 export default defineConfig({
   test: {
+    maxWorkers: "100%",
     globalSetup: "test/support/build.js",
     projects: [
       {

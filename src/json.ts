@@ -32,7 +32,7 @@ function parseExactly(text: string): Json {
   return parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue }) as Json;
 }
 
-export function nestsDeeper(value: Json, depth: number): boolean {
+function nestsDeeper(value: Json, depth: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   if (depth === 0) return true;
   for (const member of Array.isArray(value) ? value : Object.values(value))

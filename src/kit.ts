@@ -3,12 +3,21 @@
 export type { Call, Conversation, Message, Tool, ToolResult, Turn } from "./conversation/conversation.ts";
 export { blankTurn, extend, results, turnsOf, user } from "./conversation/conversation.ts";
 export { type Edit, edit, editTurns } from "./conversation/edits.ts";
-export { type Deviation, type Exchange, isSignatureRefusal, type Refusal } from "./conversation/exchange.ts";
+export { type Deviation, type Exchange, isSignatureRefusal, isUnended, type Refusal } from "./conversation/exchange.ts";
 export { exemptFromSignatures, geminiVersion, needsReasoningBack, signsByName } from "./conversation/models.ts";
 export type { Feature } from "./dialects/dialect.ts";
 export { Arm, type Observation, observe } from "./engine/arm.ts";
 export { compare, type Experiment, observed, repeat } from "./engine/experiment.ts";
-export { defineProbe, NoVerdict, type Probe, type Target, type Variant, type Verdict } from "./engine/probe.ts";
+export {
+  defineProbe,
+  mayBeCut,
+  NoVerdict,
+  type Probe,
+  type Target,
+  unlessNoVerdict,
+  type Variant,
+  type Verdict,
+} from "./engine/probe.ts";
 export { isObject, type Json, type JsonObject, parseJson, writeJson } from "./json.ts";
 export type { Remedy } from "./results/run.ts";
 export { mentions, newCode, randomText, readCodes, withoutReasoning } from "./scenario/codes.ts";
@@ -29,5 +38,5 @@ export {
   twoCalls,
 } from "./scenario/opening.ts";
 export { otherMode, remedy } from "./scenario/remedies.ts";
-export { replay, sharedTwoSteps, takeTwoSteps } from "./scenario/replay.ts";
+export { ownReplay, replay, replayAfresh, sharedTwoSteps, takeTwoSteps } from "./scenario/replay.ts";
 export { checkTokens, filler } from "./scenario/token-check.ts";

@@ -5,6 +5,7 @@ import {
   type Exchange,
   editTurns,
   extend,
+  geminiVersion,
   NoVerdict,
   newCode,
   type Opening,
@@ -32,6 +33,10 @@ export const pairingImpact =
 
 export type Calls = Pick<Opening, "conversation" | "turn" | "called">;
 
+/** Gemini has not always issued ids, and its compatible endpoint then sends empty ones. */
+export const mayLackIds = (target: Target): boolean =>
+  !target.supports("call-ids") || geminiVersion(target.model) !== undefined;
+
 /** Sends the results in `order`, under the right ids, and reads which city got which code. */
 export async function judgePairing(
   target: Target,
@@ -39,7 +44,7 @@ export async function judgePairing(
   { order, named }: { order: number[]; named: string },
 ): Promise<Verdict<keyof typeof pairingOutcomes>> {
   const ids = (await callsOf(0)).turn.calls.map(({ id }) => id);
-  const hasIds = ids.some(Boolean) || target.supports("call-ids");
+  const hasIds = ids.some(Boolean) || !mayLackIds(target);
   if (hasIds && new Set(ids.filter(Boolean)).size < ids.length) {
     throw new NoVerdict("blocked", "The calls have no distinct ids to pair results by.", { blockedBy: "call-ids" });
   }

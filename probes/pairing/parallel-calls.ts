@@ -1,4 +1,14 @@
-import { attemptOpening, defineProbe, noOpening, type Opening, observed, patience, twoCalls } from "../../src/kit.ts";
+import {
+  attemptOpening,
+  defineProbe,
+  isUnended,
+  mayBeCut,
+  noOpening,
+  type Opening,
+  observed,
+  patience,
+  twoCalls,
+} from "../../src/kit.ts";
 
 export default defineProbe({
   id: "parallel-calls",
@@ -24,6 +34,7 @@ export default defineProbe({
     );
     const summary = `${experiment.trials.right()} turns held both calls.`;
     if (tried.some(isParallel)) return { outcome: "parallel", experiment: { trials: experiment.trials }, summary };
+    if (tried.some(isUnended)) throw mayBeCut();
     if (withCalls.length < 2) throw noOpening({ ...twoCalls, callCount: 1 }, tried);
     return { outcome: "single-call", experiment, summary, cause: "The server or the model." };
   },

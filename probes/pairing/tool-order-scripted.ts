@@ -7,11 +7,12 @@ import {
   getCode,
   randomText,
   signsByName,
+  type Target,
   type Turn,
   twoCalls,
   user,
 } from "../../src/kit.ts";
-import { type Calls, judgePairing, pairingImpact, pairingOutcomes } from "./pairing.ts";
+import { type Calls, judgePairing, mayLackIds, pairingImpact, pairingOutcomes } from "./pairing.ts";
 
 export default defineProbe({
   id: "tool-order-scripted",
@@ -28,16 +29,17 @@ export default defineProbe({
   async run(target) {
     const { turn } = await attemptOpening(target, twoCalls, 0);
     const real = turn.calls.length > 0 ? turn : blankTurn;
-    const scripts = [0, 1].map((set) => script(real, set + 8, signsByName(target.model)));
+    const scripts = [0, 1].map((set) => script(target, real, set + 8));
     return judgePairing(target, async (which) => scripts[which] as Calls, { order: [1, 0], named: "reversed" });
   },
 });
 
-function script(real: Turn, set: number, signed: boolean): Calls {
+function script(target: Target, real: Turn, set: number): Calls {
+  const signed = signsByName(target.model);
   const called = cities(2, set);
   const [realCall] = real.calls;
   const calls = called.map((city, at) => ({
-    id: realCall && realCall.id === undefined ? undefined : idLike(realCall?.id, at),
+    id: realCall && !realCall.id && mayLackIds(target) ? realCall.id : idLike(realCall?.id, at),
     name: getCode.name,
     arguments: { city },
   }));

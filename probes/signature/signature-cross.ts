@@ -4,13 +4,14 @@ import {
   NoVerdict,
   oneCall,
   open,
+  ownReplay,
   type Probe,
   remedy,
   signsByName,
   type Target,
   type Verdict,
 } from "../../src/kit.ts";
-import { asControl, isSigning, nextTurn, ownReplay, tryChange } from "./signed.ts";
+import { asControl, isSigning, nextTurn, tryChange } from "./signed.ts";
 
 // Four probes that differ only in where a signed turn is continued.
 

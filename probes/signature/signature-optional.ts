@@ -1,5 +1,5 @@
-import { compare, defineProbe, editTurns, observe, remedy } from "../../src/kit.ts";
-import { acceptance, asControl, nextTurn, ownReplay, tryEdits } from "./signed.ts";
+import { compare, defineProbe, editTurns, observe, ownReplay, remedy } from "../../src/kit.ts";
+import { acceptance, asControl, nextTurn, tryEdits } from "./signed.ts";
 
 export default defineProbe({
   id: "signature-optional",

@@ -1,36 +1,25 @@
 import {
   askForCodes,
   defineProbe,
-  type Exchange,
   isSignatureRefusal,
   NoVerdict,
   oneCall,
   open,
-  remedy,
+  ownReplay,
   repeat,
   replay,
+  replayAfresh,
   type Scenario,
-  sendOpening,
   sharedTwoSteps,
   type Target,
   takeTwoSteps,
-  turnsOf,
   twoCalls,
   type Verdict,
 } from "../../src/kit.ts";
-import {
-  acceptance,
-  carriesSignature,
-  isRefused,
-  isSigning,
-  ownReplay,
-  probesOfChanges,
-  tryEdits,
-  unsigned,
-} from "./signed.ts";
+import { judgeRefusals, type Replay } from "./refused-replay.ts";
+import { acceptance, carriesSignature, isSigning, probesOfChanges, unsigned } from "./signed.ts";
 
-type Outcome = "accepted" | "gateway-managed" | "stripped" | "rejected";
-type Replay = (target: Target, which: number) => Promise<Exchange>;
+type Outcome = "accepted" | "gateway-managed" | "stripped" | "rejected" | "single-use";
 
 const textAndCall: Scenario = {
   ...oneCall,
@@ -60,37 +49,36 @@ export default defineProbe({
     accepted: { status: "pass", title: "Signatures are delivered and accepted back" },
     "gateway-managed": { status: "pass", title: "No signature is delivered, and none is demanded" },
     stripped: { status: "fail", title: "Signatures are demanded but never delivered" },
-    rejected: { status: "fail", title: "The endpoint refuses its own signatures" },
+    rejected: { status: "fail", title: "The endpoint refuses its own signed turns" },
+    "single-use": { status: "warn", title: "A kept signature is forgotten once it has been used" },
   },
-  undermines: { outcomes: ["stripped", "rejected"], withdraws: probesOfChanges },
+  undermines: { outcomes: ["stripped", "rejected", "single-use"], withdraws: [...probesOfChanges, "valid-history"] },
   run: basic,
   variants: {
     parallel: { run: (target) => variant(target, replayOf(twoCalls)) },
     "text-plus-call": { run: (target) => variant(target, replayOf(textAndCall)) },
     sequential: { run: (target) => variant(target, takeTwoSteps, sharedTwoSteps) },
-    streamed: { streamed: true, run: (target) => variant(target, replayOf(oneCall), ownReplay, target.inMode(false)) },
+    streamed: { streamed: true, run: (target) => variant(target, replayAfresh, ownReplay, target.inMode(false)) },
   },
 });
 
 function basic(target: Target): Promise<Verdict<Outcome>> {
-  return target.shared("signature replay", (sharer) => judge(sharer, replayOf(oneCall), ownReplay, routeTries));
+  return target.shared("signature replay", (sharer) => judge(sharer, replayAfresh, ownReplay, true));
 }
 
 /** One replay will do, unless refusals come and go, when one would pass or fail by luck. */
 async function variant(target: Target, send: Replay, shared = send, basicMode = target): Promise<Verdict<Outcome>> {
   const first = await basic(basicMode).catch(() => undefined);
-  return judge(target, send, shared, first?.outcome === "rejected" ? routeTries : 1);
+  if (first?.outcome === "single-use") throw new NoVerdict("blocked", first.summary, { blockedBy: "signature-replay" });
+  return judge(target, send, shared, first?.outcome === "rejected" || first?.outcome === "stripped");
 }
 
 /** `shared` gives the first trial, where other probes need the same replay. */
-async function judge(target: Target, send: Replay, shared: Replay, tries: number): Promise<Verdict<Outcome>> {
+async function judge(target: Target, send: Replay, shared: Replay, thorough: boolean): Promise<Verdict<Outcome>> {
   const unused = [await shared(target, 0)];
   if (!unused.some((first) => isSigning(target, first))) throw unsigned();
-  const experiment = await repeat(
-    target,
-    async (which) => acceptance(unused.pop() ?? (await send(target, which))),
-    tries,
-  );
+  const trial = async (which: number) => acceptance(unused.pop() ?? (await send(target, which)));
+  const experiment = await repeat(target, trial, thorough ? routeTries : 1);
   const { trials, fault } = experiment;
   if (!fault) {
     const summary = `${trials.right()} unchanged replays were accepted`;
@@ -99,43 +87,13 @@ async function judge(target: Target, send: Replay, shared: Replay, tries: number
       : { outcome: "gateway-managed", experiment, summary: `${summary}, though no signature was delivered.` };
   }
 
-  const { exchange } = fault;
-  const edits = await tryEdits(target, exchange);
-  const said = exchange.refusal?.message;
-  // A refusal that does not name the signature is about it only if the placeholder cures it.
-  const someAccepted = trials.misses.length < trials.seen.length;
-  if (!isSignatureRefusal(exchange) && (someAccepted || !edits.some(({ worked }) => worked))) {
-    throw new NoVerdict("replay-refused", `${trials.wrong()} replays were refused, but not over a signature: ${said}`);
+  // Where only one form of turn is refused, and not over its signature, that is for valid-history to report.
+  const { refusal } = fault.exchange;
+  if (refusal?.kind === "context-length" || (!thorough && !isSignatureRefusal(fault.exchange))) {
+    throw new NoVerdict(
+      "replay-refused",
+      `${trials.wrong()} replays were refused, but not over a signature: ${refusal?.message}`,
+    );
   }
-
-  const remedies = [...(await tryAgain(target, exchange, send, someAccepted)), ...edits];
-  const undelivered = turnsOf(exchange.conversation).some((turn) => turn.signatures.length === 0);
-  if (undelivered && exchange.refusal?.kind !== "signature-invalid") {
-    const summary = `${trials.wrong()} unchanged replays were refused for lack of a signature that the reply never held. It said: ${said}`;
-    return {
-      outcome: "stripped",
-      experiment,
-      remedies,
-      summary,
-      cause: "The endpoint leaves the signature out of its reply.",
-    };
-  }
-  const upstreams = [...new Set(trials.seen.flatMap((seen) => seen.exchange.served.upstream ?? []))];
-  const cause = upstreams.length > 1 ? `Turns are spread over ${upstreams.join(" and ")}.` : undefined;
-  const summary = `${trials.wrong()} unchanged replays were refused. It said: ${said}`;
-  return { outcome: "rejected", experiment, remedies, summary, cause };
-}
-
-async function tryAgain(target: Target, refused: Exchange, send: Replay, someAccepted: boolean) {
-  const works = async (sent: Promise<Exchange>) => !isRefused(await sent);
-  const fresh = await sendOpening(target, oneCall, 21);
-  const resent = await Promise.all(
-    Array.from({ length: someAccepted ? 6 : 1 }, () => works(target.send(refused.conversation))),
-  );
-  const unstreamed = target.streamed ? await works(send(target.inMode(false), 0)).catch(() => undefined) : undefined;
-  return [
-    remedy("resend", resent.includes(true)),
-    ...(fresh.usable ? [remedy("new-conversation", await works(target.send(replay(fresh))))] : []),
-    ...(unstreamed === undefined ? [] : [remedy("no-stream", unstreamed)]),
-  ];
+  return judgeRefusals(target, send, experiment, fault.exchange);
 }

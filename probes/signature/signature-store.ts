@@ -8,12 +8,13 @@ import {
   newCode,
   type Observation,
   oneCall,
+  ownReplay,
   remedy,
   replay,
   sendOpening,
   type Target,
 } from "../../src/kit.ts";
-import { acceptance, carriesSignature, isSigning, ownReplay, probesOfChanges, unsigned } from "./signed.ts";
+import { acceptance, asControl, carriesSignature, isSigning, probesOfChanges, unsigned } from "./signed.ts";
 
 export default defineProbe({
   id: "signature-store",
@@ -21,7 +22,7 @@ export default defineProbe({
   severity: "high",
   requirement: "A gateway that keeps signatures for its clients keeps each conversation's apart.",
   method:
-    "Two conversations are opened with the same prompt, and then continued in turn with standard fields only. The control opens and continues one conversation with nothing else under way.",
+    "Three conversations are opened, two of them with the same prompt, and then continued in turn with standard fields only. The control opens and continues one conversation with nothing else under way.",
   impact:
     "Users who send the same prompt at about the same time break each other's conversations, or get each other's data.",
   outcomes: {
@@ -30,42 +31,44 @@ export default defineProbe({
   },
   undermines: { outcomes: ["mixed-up"], withdraws: ["signature-replay", ...probesOfChanges] },
   async run(target) {
-    await requireStore(target);
+    const own = await requireStore(target);
     let set = 12;
     const experiment = await compare(target, {
-      trial: () => interleave(target, set++, 2),
-      control: () => target.alone((alone) => interleave(alone, set++, 1)),
+      trial: () => interleave(target, [set, set++, set++]),
+      control: () => target.alone((alone) => interleave(alone, [set++])),
     });
+    if (!experiment.fault) await asControl(target, Promise.resolve(own));
     const { trials, controls, fault } = experiment;
     if (!fault)
       return {
         outcome: "isolated",
         experiment,
-        summary: `${trials.right()} interleaved pairs of conversations went through.`,
+        summary: `${trials.right()} sets of interleaved conversations went through.`,
       };
     const what = fault.exchange.refusal ? `It said: ${fault.exchange.refusal.message}` : "One got the other's code.";
     return {
       outcome: "mixed-up",
       experiment,
       remedies: [remedy("one-at-a-time", true)],
-      summary: `${trials.wrong()} interleaved pairs of conversations broke; ${controls.right()} alone went through. ${what}`,
+      summary: `${trials.wrong()} sets of interleaved conversations broke; ${controls.right()} alone went through. ${what}`,
     };
   },
 });
 
-async function requireStore(target: Target): Promise<void> {
+async function requireStore(target: Target): Promise<Exchange> {
   const own = await ownReplay(target);
   if (!isSigning(target, own)) throw unsigned();
-  if (!carriesSignature(own.conversation)) return;
+  if (!carriesSignature(own.conversation)) return own;
   const bare = editTurns(own.conversation, "all", { kind: "unsign" });
   if (target.supports("native-signatures") || (await target.send(bare)).refusal) {
     throw new NoVerdict("not-applicable", "The client carries the signatures here, so there is no store to test.");
   }
+  return own;
 }
 
-async function interleave(target: Target, set: number, count: number): Promise<Observation> {
+async function interleave(target: Target, sets: number[]): Promise<Observation> {
   const openings: Exchange[] = [];
-  while (openings.length < count) {
+  for (const set of sets) {
     const exchange = await sendOpening(target, oneCall, set);
     if (!exchange.usable)
       return { exchange, noEvidence: new NoVerdict("no-tool-call", "The model did not make the call.") };

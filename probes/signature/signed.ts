@@ -11,11 +11,9 @@ import {
   NoVerdict,
   type Observation,
   observed,
-  oneCall,
-  open,
+  ownReplay,
   type Remedy,
   remedy,
-  replay,
   signsByName,
   type Target,
   turnsOf,
@@ -48,13 +46,6 @@ export const carriesSignature = (conversation: Conversation): boolean =>
 
 export function isSigning(target: Target, replayed: Exchange): boolean {
   return carriesSignature(replayed.conversation) || isSignatureRefusal(replayed) || signsByName(target.model);
-}
-
-/** One call, replayed as received. */
-export function ownReplay(target: Target, which = 0): Promise<Exchange> {
-  return target.shared(`own replay ${which}`, async (sharer) =>
-    sharer.send(replay(await open(sharer, oneCall, which))),
-  );
 }
 
 /** An accepted replay by a signing model: the control for every change to a signature. */

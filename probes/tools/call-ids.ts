@@ -8,6 +8,7 @@ import {
   type Target,
   turnsOf,
   twoCalls,
+  unlessNoVerdict,
   type Verdict,
 } from "../../src/kit.ts";
 import { review } from "./review.ts";
@@ -65,7 +66,7 @@ export default defineProbe({
     "odd-characters": { status: "warn", title: "Call ids have characters that other providers refuse" },
     reused: { status: "warn", title: "Call ids repeat within a conversation" },
   },
-  undermines: { outcomes: ["empty", "duplicate", "refused"] },
+  undermines: { outcomes: ["refused"], withdraws: ["signature-replay", "valid-history"] },
   passive: true,
   alsoStreamed: true,
   async run(target) {
@@ -93,9 +94,7 @@ export default defineProbe({
 });
 
 function twoSteps(target: Target, which: number): Promise<Exchange | undefined> {
-  return sharedTwoSteps(target, which).catch((error) =>
-    error instanceof NoVerdict ? undefined : Promise.reject(error),
-  );
+  return sharedTwoSteps(target, which).catch(unlessNoVerdict);
 }
 
 function refusesId(exchange: Exchange | undefined): exchange is Exchange {

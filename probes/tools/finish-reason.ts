@@ -1,4 +1,4 @@
-import { defineProbe, type Exchange } from "../../src/kit.ts";
+import { attemptOpening, defineProbe, type Exchange, isUnended, mayBeCut, threeCalls } from "../../src/kit.ts";
 import { review } from "./review.ts";
 
 type Fault = "missing" | "stop-with-calls" | "calls-without-call";
@@ -24,6 +24,8 @@ export default defineProbe({
     const experiment = await review(target, faultIn, ({ conversation }) => !conversation.toolChoice);
     const { trials, fault } = experiment;
     if (!fault) return { outcome: "consistent", experiment, summary: `${trials.right()} replies with calls said so.` };
+    // Only a stream that holds all that was asked for shows that it lacks a reason, and was not cut before one.
+    if (isUnended(fault.exchange) && !(await attemptOpening(target, threeCalls, 0)).usable) throw mayBeCut();
     const outcome = fault.wrong as Fault;
     const what = {
       missing: "held calls and had no stop reason",

@@ -2,10 +2,10 @@ import {
   compare,
   defineProbe,
   type Exchange,
-  NoVerdict,
   observe,
   otherMode,
   type Target,
+  unlessNoVerdict,
   withoutReasoning,
 } from "../../src/kit.ts";
 import { markup } from "./markup.ts";
@@ -46,7 +46,7 @@ export default defineProbe({
     const experiment = await compare(target, {
       trial: resend(target),
       control: resend(target.inMode(!target.streamed)),
-    }).catch((error) => (error instanceof NoVerdict ? undefined : Promise.reject(error)));
+    }).catch(unlessNoVerdict);
     if (experiment?.fault) {
       const again = `${experiment.trials.wrong()} did again, and ${experiment.controls.right()} in the other stream mode were clean`;
       return {

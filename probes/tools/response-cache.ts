@@ -7,16 +7,18 @@ import {
   observe,
   oneCall,
   open,
+  randomText,
   repeat,
   replay,
   type Scenario,
+  user,
 } from "../../src/kit.ts";
 
-/** A prompt of its own, so that no other probe's reply is what the cache holds. */
+/** A prompt that was never sent before, so that the cache holds no other probe's reply, nor an earlier run's. */
 const cached: Scenario = {
   ...oneCall,
   name: "cached",
-  prompt: (names) => askForCodes(names, "Look it up with get_code."),
+  prompt: (names) => askForCodes(names, `This is ticket ${randomText("123456789", 9)}. Use get_code.`),
 };
 
 export default defineProbe({
@@ -36,11 +38,10 @@ export default defineProbe({
     withdraws: ["tool-result", "sibling-text", "long-input", "tool-choice", "valid-history"],
   },
   async run(target) {
-    const sent = [[], []] as [string[], string[]];
+    const earlier: string[] = [];
     const experiment = await repeat(target, async (which) => {
       const opening = await open(target, cached, which);
-      const [earlier, code] = [which ? sent[1] : sent[0], newCode()];
-      const first = newCode();
+      const [first, code] = [newCode(), newCode()];
       earlier.push(first);
       await target.send(replay(opening, [first]));
       const exchange = await target.send(replay(opening, [code]));
@@ -63,17 +64,16 @@ export default defineProbe({
     "tool-choice": {
       needs: "forbid-tools",
       async run(target) {
-        const idOf = async (which: number) => (await open(target, cached, which)).turn.calls[0]?.id;
         const experiment = await repeat(target, async (which) => {
-          const exchange = await target.send({
-            ...(await open(target, cached, which)).conversation,
-            toolChoice: "none",
-          });
+          const { conversation, turn, cities } = await open(target, cached, which);
+          const exchange = await target.send({ ...conversation, toolChoice: "none" });
           if (exchange.refusal) throw new NoVerdict("unsupported", `Refused: ${exchange.refusal.message}`);
-          const id = exchange.turn.calls[0]?.id;
-          // Where ids are constant or derived from the request, the same one shows nothing.
-          const repeated = id && id === (await idOf(which)) && id !== (await idOf(1 - which));
-          return { exchange, wrong: repeated ? "stale" : undefined };
+          const id = turn.calls[0]?.id;
+          if (!id || exchange.turn.calls[0]?.id !== id) return { exchange };
+          // Where ids are constant or derived from the call, another prompt gets the same one too.
+          const reworded = await target.send({ ...conversation, messages: [user(cached.prompt(cities))] });
+          const otherId = reworded.turn.calls[0]?.id;
+          return { exchange, wrong: otherId && otherId !== id ? "stale" : undefined };
         });
         const { trials, fault } = experiment;
         if (!fault)

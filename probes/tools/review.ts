@@ -4,9 +4,11 @@ import {
   type Experiment,
   NoVerdict,
   observed,
+  ownReplay,
   replay,
   type Target,
   twoCalls,
+  unlessNoVerdict,
 } from "../../src/kit.ts";
 
 /** A reply that ended by the model's own choice. */
@@ -31,7 +33,9 @@ export async function review(
   };
   const isThin = ({ trials, fault }: Experiment) => trials.seen.length === 0 || (fault && !trials.missesSpanOpenings);
 
+  // Run alone, the probe must still have seen a turn with calls and one with an answer.
   await attemptOpening(target, twoCalls, 0);
+  await ownReplay(target).catch(unlessNoVerdict);
   const first = look();
   const inAnswer = first.fault?.exchange.turn.calls.length === 0;
   const lookAgain = async (attempt: number) => {

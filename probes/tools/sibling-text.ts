@@ -53,6 +53,7 @@ function judge(target: Target, place: string, build: (opening: Opening, text: st
       replay(await open(target, withLabels, which), [`${newCode()}\n${label("Amber", value)}`]),
     twinIs: "with it inside the result",
     remedy: "text-in-result",
+    needsProof: true,
     arrived: "delivered",
     lost: "dropped",
   });

@@ -1,16 +1,33 @@
 import {
   type Conversation,
+  compare,
   defineProbe,
   deliver,
-  newCode,
+  type Exchange,
+  label,
+  NoVerdict,
+  observe,
   oneCall,
   open,
+  ownReplay,
   replay,
+  replayAfresh,
+  sendOpening,
   type Target,
   twoCalls,
+  type Verdict,
+  withLabels,
 } from "../../src/kit.ts";
 
 type Build = (code: string, which: number) => Promise<Conversation>;
+
+const verdicts = {
+  remedy: "plain-history",
+  needsProof: true,
+  arrived: "accepted",
+  lost: "result-lost",
+  refused: () => "refused" as const,
+} as const;
 
 export default defineProbe({
   id: "valid-history",
@@ -18,17 +35,25 @@ export default defineProbe({
   severity: "high",
   requirement: "Every history that the protocol allows is accepted.",
   method:
-    "An accepted exchange is sent with one thing changed: two parallel results, a turn that was streamed, null or empty text beside the call, a JSON result with a $ref key, or an empty result beside another. A refusal does not depend on the model's strength.",
+    "An accepted exchange is sent with one thing changed: two parallel results, a turn that was streamed, null or empty text beside the call, a JSON result with a $ref key, or an empty result beside another. The variant own-turn changes nothing. A refusal does not depend on the model's strength.",
   impact: "One ordinary turn makes every later request of that conversation fail.",
   outcomes: {
     accepted: { status: "pass", title: "The history is accepted" },
     refused: { status: "fail", title: "A valid history is refused" },
     "result-lost": { status: "fail", title: "A result in a valid history is lost" },
   },
-  undermines: { outcomes: ["refused"] },
+  undermines: { outcomes: ["refused", "result-lost"] },
   run: (target) =>
-    judge(target, "the second of two results", pair(target, newCode()), single(target), "with one result"),
+    deliver(target, {
+      slots: { first: "the first of two results", second: "the second of two results" },
+      trial: ({ first, second }, which) => pair(target, first)(second, which),
+      twin: async ({ first, second }, which) =>
+        replay(await open(target, withLabels, which), [`${first}\n${label("Birch", second)}`]),
+      twinIs: "with one result",
+      ...verdicts,
+    }),
   variants: {
+    "own-turn": { run: ownTurn },
     streamed: {
       streamed: true,
       run: (target) =>
@@ -92,10 +117,27 @@ function judge(target: Target, place: string, trial: Build, twin: Build, twinIs:
     trial: ({ code }, which) => trial(code, which),
     twin: ({ code }, which) => twin(code, which),
     twinIs,
-    remedy: "plain-history",
-    needsProof: true,
-    arrived: "accepted",
-    lost: "result-lost",
-    refused: () => "refused",
+    ...verdicts,
   });
+}
+
+/** The plainest history of all. The control shows that the endpoint is not refusing everything. */
+async function ownTurn(target: Target): Promise<Verdict<"accepted" | "refused">> {
+  const accepts = (exchange: Exchange) => observe(exchange, () => false);
+  const unused = [await ownReplay(target)];
+  const experiment = await compare(target, {
+    trial: async (which) => accepts(unused.pop() ?? (await replayAfresh(target, which))),
+    control: async (which) => accepts(await sendOpening(target, oneCall, 22 + which)),
+  });
+  const { trials, controls, fault } = experiment;
+  if (!fault)
+    return {
+      outcome: "accepted",
+      experiment,
+      summary: `${trials.right()} unchanged replays of one call were accepted.`,
+    };
+  const { kind, message } = fault.exchange.refusal ?? {};
+  if (kind === "context-length") throw new NoVerdict("unsupported", `The context is too small: ${message}`);
+  const summary = `${trials.wrong()} unchanged replays of one call were refused; ${controls.right()} openings were accepted. It said: ${message}`;
+  return { outcome: "refused", experiment, summary };
 }

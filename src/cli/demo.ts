@@ -23,7 +23,10 @@ const cast: Record<string, ProviderEntry & { faults: string[] }> = {
     failoverTo: "sim-no-ids",
     faults: ["tolerate-missing-signatures", "unchecked-signatures"],
   },
-  "sim-strict": { models: [signing, "gemini-4-demo"], faults: ["require-all-signatures", "bind-to-model"] },
+  "sim-strict": {
+    models: [signing, "gemini-4-demo"],
+    faults: ["require-all-signatures", "bind-to-model", "bind-to-conversation"],
+  },
   "sim-keeper": { models: signing, faults: ["managed-signatures"] },
   "sim-muddler": { models: signing, faults: ["mixed-up-store"] },
   "sim-stripper": { models: signing, faults: ["strip-signatures"] },

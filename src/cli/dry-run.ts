@@ -1,6 +1,6 @@
 import type { Config } from "../config/config.ts";
 import type { Provider } from "../config/provider.ts";
-import { geminiVersion, isClaude, needsReasoningBack } from "../conversation/models.ts";
+import { signsByName } from "../conversation/models.ts";
 import { defaultMaxTokens } from "../dialects/dialect.ts";
 import type { PlannedTarget } from "../engine/plan.ts";
 import { caseName } from "../engine/probe.ts";
@@ -8,7 +8,7 @@ import { execute } from "../engine/run.ts";
 import { number, object } from "../json.ts";
 import { wrap } from "../report/terminal.ts";
 import type { Usage } from "../results/run.ts";
-import { startSimulator } from "../simulator/index.ts";
+import { familyOf, startSimulator } from "../simulator/index.ts";
 import { plural } from "../text.ts";
 import { accessTo } from "../transport/access.ts";
 import { publicModel } from "../transport/scrub.ts";
@@ -48,7 +48,7 @@ export async function dryRun(config: Config, planned: PlannedTarget[], options: 
   }
   const lines = [
     ...targets.map(({ provider, model, dialect, missing, expected }) => {
-      const cost = `about ${plural(expected.requests, "request")}`;
+      const cost = `about ${inWords(expected)}`;
       return `${provider} ${model} (${dialect}): ${missing ? `skipped until ${missing} is set, then ${cost}` : cost}`;
     }),
     `Probes: ${[...new Set(probes.map((name) => name.split(":")[0]))].join(", ")}`,
@@ -62,9 +62,14 @@ export async function dryRun(config: Config, planned: PlannedTarget[], options: 
 
 /** Targets of one shape cost the same, so a long config needs few rehearsals. */
 function shapeOf({ provider, model }: PlannedTarget): string {
-  const family = [geminiVersion(model), isClaude(model), needsReasoningBack(model), /gpt-[5-9]|^o\d/.test(model)];
   const partners = [provider.models.length > 1, provider.apiKeyEnv.length > 1, provider.failoverTo.length > 0];
-  return JSON.stringify([provider.dialect, family, partners, provider.concurrency > 1]);
+  return JSON.stringify([
+    provider.dialect,
+    familyOf({ dialect: provider.dialect, model }),
+    signsByName(model),
+    partners,
+    provider.concurrency > 1,
+  ]);
 }
 
 async function rehearse(config: Config, target: PlannedTarget, url: string, options: Options): Promise<Rehearsal> {

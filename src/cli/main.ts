@@ -18,7 +18,7 @@ const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
 function positive(text: string): number {
   if (Number(text) > 0 && Number(text) <= 86_400) return Number(text);
-  throw new InvalidArgumentError("It must be a number of seconds above 0.");
+  throw new InvalidArgumentError("It must be a number of seconds above 0, up to 86400.");
 }
 
 function count(text: string): number {

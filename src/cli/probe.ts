@@ -32,9 +32,9 @@ const interruptedCode = 130;
 
 export async function run(options: Options): Promise<number> {
   const countReply = optimiseOnlyLongRuns();
-  const { config, close } = await openSource(options);
+  const { config, close, partial } = await openSource(options);
   try {
-    return await probe(withLimits(config, options), options, countReply);
+    return await probe(withLimits(config, options), options, !partial, countReply);
   } finally {
     await close?.();
   }
@@ -49,17 +49,17 @@ export function withLimits(config: Config, { timeout, concurrency }: Pick<Option
   return { ...config, providers };
 }
 
-async function probe(config: Config, options: Options, onReply: () => void): Promise<number> {
+async function probe(config: Config, options: Options, fromConfig: boolean, onReply: () => void): Promise<number> {
   const planned = plan(config, options);
   if (options.dryRun) return (await import("./dry-run.ts")).dryRun(config, planned, options);
-  // There may be more shards than providers.
-  if (planned.length > 0 || !options.shard) requireSomething(planned);
+  // A shard may be dealt nothing, or only providers without a key. The merge still needs its file.
+  if (!options.shard) requireSomething(planned);
 
   const simulated = options.demo ?? false;
   const out = options.out ?? (simulated ? "reports/demo" : "reports");
   await prepareOutput(out, simulated);
   const measured = await measure(config, planned, options, onReply);
-  const result: Run = { ...measured, simulated, note: options.note, fromConfig: options.baseUrl === undefined };
+  const result: Run = { ...measured, simulated, note: options.note, fromConfig };
 
   // The verdicts were paid for, so they are shown before anything that could fail.
   process.stdout.write(options.json ? [...jsonLines(result)].join("") : `${terminalReport(result)}\n`);

@@ -1,6 +1,6 @@
 // What `canary probe` and `canary report` do with results: store them, write the reports, tell whoever listens.
 
-import { appendFileSync, mkdirSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { basename, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { reportFiles } from "../report/files.ts";
 import { junit } from "../report/junit.ts";
@@ -29,22 +29,34 @@ export function prepareOutput(out: string, simulated: boolean): Promise<void> {
     await historyFor(out, simulated);
     const stored = statSync(join(out, "history.json"), { throwIfNoEntry: false })?.size ?? 0;
     checkRoom(out, stored + 2 ** 20);
+    for (const folder of ["site", "findings", "repro"].map((name) => join(out, name)).filter(existsSync))
+      checkRoom(folder, 1);
   });
 }
 
 /** `parts` are the shards that `run` was merged from. */
 export async function publish(run: Run, out: string, env: NodeJS.ProcessEnv, parts = [run]): Promise<Published> {
-  const { report, changes } = await inFolder(out, async () => {
-    const history = (await historyFor(out, run.simulated)) ?? emptyHistory(run);
-    const changes = parts.flatMap((part) => fold(history, part));
-    // History first: every other file can be made again.
-    replaceFile(join(out, "history.json"), jsonLines(history), true);
-    replaceFile(join(out, "latest.json"), jsonLines(run));
-    return { report: writeReports(out, history, run.results), changes };
-  });
-  // A shard knows only part of the news, so it leaves the telling to the merge.
-  if (!run.shard) await announce(report, changes, env);
-  return { changes, site: frontPage(out) };
+  let news: { report: Report; changes: Change[] } | undefined;
+  try {
+    await inFolder(out, async () => {
+      const history = (await historyFor(out, run.simulated)) ?? emptyHistory(run);
+      const changes = parts.flatMap((part) => fold(history, part));
+      // History first: every other file can be made again.
+      replaceFile(join(out, "history.json"), jsonLines(history), true);
+      news = { report: buildReport(history, publicName(out)), changes };
+      replaceFile(join(out, "latest.json"), jsonLines(run));
+      writeReports(out, news.report, run.results);
+    });
+  } catch (error) {
+    if (news && error instanceof UsageError)
+      error.message += " The verdicts are in history.json; canary report writes the rest.";
+    throw error;
+  } finally {
+    // Once a change is in history no later run sees it, so it is told even if the reports failed.
+    // A shard knows only part of the news, and leaves the telling to the merge.
+    if (news && !run.shard) await announce(news.report, news.changes, env);
+  }
+  return { changes: news?.changes ?? [], site: frontPage(out) };
 }
 
 /** Writes the reports again from history. Returns the results and changes of the latest run. */
@@ -54,7 +66,7 @@ export function rebuild(out: string): Promise<Published & { results: Result[] }>
     if (!history)
       throw new UsageError(`${out} holds no history.json. Run canary probe first, or name the folder with --out.`);
     const latest = await readStored(out, "latest.json");
-    const { cases } = writeReports(out, history, latest?.results);
+    const { cases } = writeReports(out, buildReport(history, publicName(out)), latest?.results);
     const since = latest?.startedAt ?? history.updatedAt;
     const changes = cases
       .filter(({ verdicts }) => !isBefore(verdicts.at(-1)?.firstSeen ?? since, since))
@@ -87,8 +99,7 @@ async function historyFor(out: string, simulated: boolean): Promise<History | un
   return history;
 }
 
-function writeReports(out: string, history: History, latest?: Result[]): Report {
-  const report = buildReport(history, publicName(out));
+function writeReports(out: string, report: Report, latest?: Result[]): Report {
   const results = latest ?? report.cases.map(({ result }) => result);
   syncFiles(out, [...reportFiles(report), { paths: ["junit.xml"], content: () => junit(results, report.simulated) }]);
   return report;

@@ -18,6 +18,8 @@ export interface SourceOptions {
 /** Where the providers come from: the demo, the command line, or a file. */
 export interface Source {
   config: Config;
+  /** It names a few targets, so it says nothing of the others in history. */
+  partial?: true;
   close?(): Promise<unknown>;
 }
 
@@ -29,18 +31,26 @@ export async function readConfig(file: string): Promise<Config> {
 }
 
 export async function openSource(options: SourceOptions): Promise<Source> {
-  if (options.baseUrl !== undefined) return { config: oneEndpoint(options.baseUrl, options) };
+  if (options.baseUrl !== undefined) return { config: oneEndpoint(options.baseUrl, options), partial: true };
+  const file = options.config ?? localConfig();
+  const presets = options.provider?.flatMap(splitList) ?? [];
+  if (!file && !options.demo && options.model && presets.length > 0) {
+    const entries = presets.map((preset) => [preset, entryOf(options)]);
+    return { config: configOf(Object.fromEntries(entries), builtInProbes, "the command line"), partial: true };
+  }
   if (options.dialect || options.apiKeyEnv) throw new UsageError("--dialect and --api-key-env go with --base-url.");
   if (options.demo) return (await import("./demo.ts")).startDemo();
 
-  const file = options.config ?? localConfig();
   if (!file) console.error("There is no providers.yaml here, so canary uses the one that it ships with.");
   return { config: await readConfig(file ?? fileURLToPath(new URL("../providers.yaml", import.meta.url))) };
 }
 
-function oneEndpoint(baseUrl: string, { dialect, apiKeyEnv, provider, model }: SourceOptions): Config {
-  if (!model) throw new UsageError("--base-url needs --model.");
-  const name = provider?.[0] ?? (URL.canParse(baseUrl) && new URL(baseUrl).host) ?? "";
-  const entry = { baseUrl, dialect, apiKeyEnv: apiKeyEnv?.flatMap(splitList), models: model.flatMap(splitList) };
-  return configOf({ [name || "endpoint"]: entry }, builtInProbes, "the command line");
+function entryOf({ baseUrl, dialect, apiKeyEnv, model }: SourceOptions) {
+  return { baseUrl, dialect, apiKeyEnv: apiKeyEnv?.flatMap(splitList), models: model?.flatMap(splitList) };
+}
+
+function oneEndpoint(baseUrl: string, options: SourceOptions): Config {
+  if (!options.model) throw new UsageError("--base-url needs --model.");
+  const name = options.provider?.[0] ?? (URL.canParse(baseUrl) ? new URL(baseUrl).host : "");
+  return configOf({ [name || "endpoint"]: entryOf(options) }, builtInProbes, "the command line");
 }

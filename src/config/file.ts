@@ -27,8 +27,14 @@ export async function loadConfig(file: string, builtIn: Probe[]): Promise<Config
   return resolveConfig(parsed, probes, locate);
 }
 
+const hints: [RegExp, string][] = [
+  [/\u00a0/, "The line has a no-break space. Type a plain one."],
+  [/^\s*```/, "Remove the Markdown fence."],
+  [/^[^"']*\$\{/, "Put a value that holds ${…} in quotes."],
+];
+
 /** Messages never quote the source, since a line of it may hold a secret. */
-export function parseYaml(source: string, file: string): { input: unknown; locate: Locate } {
+function parseYaml(source: string, file: string): { input: unknown; locate: Locate } {
   if (source.includes("\0")) throw new UsageError(`${file} is not UTF-8 text. Save it as UTF-8.`);
   const lineCounter = new LineCounter();
   const at = (offset: number) => `${file}:${Math.max(lineCounter.linePos(offset).line, 1)}`;
@@ -39,8 +45,8 @@ export function parseYaml(source: string, file: string): { input: unknown; locat
   const [error] = document.errors;
   if (error) {
     const line = source.split("\n")[lineCounter.linePos(error.pos[0]).line - 1] ?? "";
-    const hint = /(?<!["'][^"']*)\$\{/.test(line.slice(0, 500)) ? " Put a value that holds ${…} in quotes." : "";
-    throw new UsageError(oneLine(`${at(error.pos[0])}: ${error.message.replace(/: .*/s, "")}.${hint}`));
+    const hint = hints.find(([pattern]) => pattern.test(line.slice(0, 500)))?.[1] ?? "";
+    throw new UsageError(oneLine(`${at(error.pos[0])}: ${error.message.replace(/: .*/s, "")}. ${hint}`));
   }
   try {
     visit(document, {
@@ -49,6 +55,7 @@ export function parseYaml(source: string, file: string): { input: unknown; locat
         for (const { key } of map.items) {
           if (!isScalar(key)) continue;
           if (seen.has(String(key))) throw new UsageError(oneLine(`${at(startOf(key))}: "${key}" is given twice.`));
+          if (String(key) === "__proto__") throw new UsageError(`${at(startOf(key))}: __proto__ cannot be a name.`);
           seen.add(String(key));
         }
       },

@@ -6,7 +6,7 @@ import { presetNames } from "./presets.ts";
 /** YAML reads `4.1` or `true` as something other than text, but the user meant the text. */
 const text = z.union([z.string(), z.number(), z.boolean()], { error: "must be text" }).transform(String);
 const name = text.pipe(z.string().trim().min(1, "must not be empty"));
-const positive = z.coerce.number<number>({ error: "must be a number" }).positive("must be above 0");
+const positive = z.coerce.number<number>({ error: "must be a number" }).positive("must be a number above 0");
 
 // The value is never quoted back, since the usual mistake is to paste the key itself.
 const variable = z
@@ -14,7 +14,7 @@ const variable = z
   .transform((value) => value.replace(/^\$\{?(\w+)\}?$/, "$1"))
   .refine(isVariableName, "must be the name of an environment variable, such as MY_API_KEY, and not the key itself");
 
-export function isVariableName(value: string): boolean {
+function isVariableName(value: string): boolean {
   return /^[A-Z_]\w*$/i.test(value) && !(value.length >= 20 && /[a-z]/.test(value) && /\d/.test(value));
 }
 

@@ -57,3 +57,8 @@ export interface Exchange extends Reply {
 export function isSignatureRefusal({ refusal }: Exchange): boolean {
   return refusal?.kind === "signature-missing" || refusal?.kind === "signature-invalid";
 }
+
+/** A stream with neither finish reason nor terminator, which cannot show that it is whole. */
+export function isUnended({ deviations }: Reply): boolean {
+  return deviations.includes("no-terminator") && deviations.includes("no-finish-reason");
+}

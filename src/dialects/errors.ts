@@ -61,13 +61,13 @@ const requestComplaint =
   /jinja|raise_exception|templateerror|badrequesterror|invalid_request_error|invalid_argument|missing corresponding tool call|incompatible|not supported|unsupported/;
 
 /** Says what an error body means. `status` is the HTTP status, which may be 200. */
-export function classify(status: number, body: string): Problem {
+export function classify(status: number, body: string, headerWaitMs?: number): Problem {
   const head = body.slice(0, 64_000);
   const text = unescaped(head).replace(/[`'"]/g, "").toLowerCase();
   const parsed = parseJson(body);
   const envelope = object(Array.isArray(parsed) ? parsed[0] : parsed);
   const error = object(envelope.error);
-  const retryAfterMs = retryDelay(text);
+  const retryAfterMs = headerWaitMs ?? retryDelay(text);
   const innerStatus = status === 200 ? (number(error.code) ?? number(error.status_code) ?? status) : status;
   const isPage = /^\s*</.test(head);
   const kind =

@@ -8,8 +8,14 @@ const lenient = new TextDecoder();
 const asText = (bytes: Uint8Array): string => lenient.decode(bytes);
 
 /** Reads a whole HTTP reply, streamed or not. */
-export function readReply(dialect: Dialect, status: number, bytes: Uint8Array, streamed: boolean): Reply | Problem {
-  if (status < 200 || status > 299) return classify(status, asText(bytes));
+export function readReply(
+  dialect: Dialect,
+  status: number,
+  bytes: Uint8Array,
+  streamed: boolean,
+  retryAfterMs?: number,
+): Reply | Problem {
+  if (status < 200 || status > 299) return classify(status, asText(bytes), retryAfterMs);
   const opening = asText(bytes.subarray(0, 4096)).trimStart()[0];
   if (opening === "<") return classify(200, asText(bytes));
 

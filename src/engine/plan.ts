@@ -65,6 +65,7 @@ function choose<Item>(all: Item[], wanted: string[] | undefined, noun: string, n
   const valid = [...new Set(all.flatMap(namesOf))];
   // A model's id may itself hold a comma.
   const names = wanted.flatMap((name) => (valid.includes(name) ? name : splitList(name)));
+  if (names.length === 0) throw new UsageError(`--${noun} was given without a name.`);
   const unknown = names.find((name) => !valid.includes(name));
   if (unknown !== undefined)
     throw new UsageError(oneLine(`There is no ${noun} "${unknown}". ${didYouMean(unknown, valid)}`));

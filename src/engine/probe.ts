@@ -60,6 +60,15 @@ export class NoVerdict extends Error {
   }
 }
 
+/** For `catch`, where a probe can go on without that step. An outage still ends it. */
+export function unlessNoVerdict(error: unknown): undefined {
+  if (error instanceof NoVerdict) return undefined;
+  throw error;
+}
+
+export const mayBeCut = (): NoVerdict =>
+  new NoVerdict("bad-response", "The streams have neither finish reason nor terminator, and seem cut short.");
+
 export interface Variant<Outcome extends string = string> {
   /** Without it, a probe is `untestable` and a variant is left out. */
   needs?: Feature;

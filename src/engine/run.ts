@@ -54,6 +54,7 @@ export async function execute(config: Config, options: RunOptions): Promise<Run>
       models.map((model) => ({ provider: name, model: publicModel(model) })),
     ),
     fromConfig: true,
+    catalogue: config.probes.map(({ id }) => id),
     probes: config.probes.filter((probe) => probes.has(probe)).map(textOf),
     results: results.flat(2),
   };

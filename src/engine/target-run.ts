@@ -1,12 +1,12 @@
 import PQueue from "p-queue";
-import type { Exchange } from "../conversation/exchange.ts";
+import { type Exchange, isUnended } from "../conversation/exchange.ts";
 import type { Result } from "../results/run.ts";
 import { attemptOpening, twoCalls } from "../scenario/opening.ts";
 import { Endpoint } from "../transport/endpoint.ts";
 import { Failure } from "../transport/failure.ts";
 import { couldExplain } from "./explain.ts";
 import { canRun, type PlannedTarget } from "./plan.ts";
-import { type Case, caseName, casesOf, NoVerdict, type Probe } from "./probe.ts";
+import { type Case, caseName, casesOf, mayBeCut, NoVerdict, type Probe } from "./probe.ts";
 import { type Finished, isAccusation, statusOf, toResult } from "./result.ts";
 import { Session, type Setting } from "./session.ts";
 
@@ -22,16 +22,13 @@ export async function runTarget(planned: PlannedTarget, options: TargetRunOption
   const { network, stream } = options;
   const endpoint = network.endpoint(planned.provider, planned.model);
   const publish = (finished: Finished): Result => {
-    const adaptations = endpoint instanceof Endpoint ? endpoint.adaptations : [];
+    const adaptations = endpoint instanceof Endpoint ? endpoint.writer.notes : [];
     const result = toResult(planned, finished, adaptations, options);
     options.onResult(result);
     return result;
   };
-  // When nothing can be sent, one result a probe says so.
   const endAll = (ending: Pick<Finished, "verdict">) =>
-    planned.cases
-      .filter(({ probe }, at, all) => all[at - 1]?.probe !== probe)
-      .map((each) => publish({ case: each, log: [], ...ending }));
+    planned.cases.map((each) => publish({ case: each, log: [], ...ending }));
   if (!(endpoint instanceof Endpoint))
     return endAll({ verdict: { outcome: "no-key", summary: `Set ${endpoint.missing}.` } });
 
@@ -96,6 +93,9 @@ async function runCase(session: Session, each: Case, streamed: boolean): Promise
     const verdict = await each.run(session.target({ streamed, alone: false, log }));
     const finished = { case: each, verdict, log: [...log] };
     if (!statusOf(finished)) throw new Error(`it returned the unknown outcome ${JSON.stringify(verdict.outcome)}`);
+    // What is missing from such a stream may have been cut off, so it is no ground for an accusation.
+    const fault = verdict.experiment?.fault?.exchange;
+    if (fault && isUnended(fault) && statusOf(finished) === "fail" && !each.probe.passive) throw mayBeCut();
     return finished;
   } catch (error) {
     return { case: each, log: [...log], ...toEnding(error) };

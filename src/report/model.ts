@@ -40,7 +40,7 @@ export interface Finding {
 }
 
 const severities: Severity[] = ["critical", "high", "medium", "low"];
-const gravity: Status[] = ["fail", "warn", "error", "inconclusive", "pass", "untestable", "skipped"];
+export const gravity: Status[] = ["fail", "warn", "error", "inconclusive", "pass", "untestable", "skipped"];
 const rank = ({ result }: Case) => gravity.indexOf(result.status);
 
 export const worstFirst = (cases: Case[]): Case[] => cases.toSorted((a, b) => rank(a) - rank(b));
@@ -66,7 +66,11 @@ export function groupBy<Item>(items: Iterable<Item>, key: (item: Item) => string
 }
 
 export function buildReport(history: History, folder: string): Report {
-  const byTarget = groupBy(history.cases, ({ result }) => targetKey(result));
+  const current = new Set(history.probes.map(({ id }) => id));
+  const byTarget = groupBy(
+    history.cases.filter(({ result }) => current.has(result.probe)),
+    ({ result }) => targetKey(result),
+  );
   const rows = history.targets.map(({ provider, model }): Row => {
     const cases = byTarget.get(targetKey({ provider, model })) ?? [];
     return { provider, model, cases, byProbe: groupBy(cases, ({ result }) => result.probe) };

@@ -13,10 +13,18 @@ export const curlLine = (transcript: Transcript, body: string): string => `${tra
 
 /** Never through npx: a reader without our package would fetch the unrelated one named `canary`. */
 export function canaryCommands({ folder, simulated }: Report, result: Result): string {
-  const { provider, model, probe } = result;
+  const { model, probe } = result;
   const flags = `${simulated ? " --demo" : ""}${result.streamed ? " --stream" : ""}`;
-  const probeAgain = `canary probe${flags} --provider ${quote(provider)} --model ${quote(model)} --probe ${quote(probe)}`;
+  const probeAgain = `canary probe${flags} ${addressOf(result)} --model ${quote(model)} --probe ${quote(probe)}`;
   return result.evidence ? `canary replay ${quote(`${folder}/${reproPath(result)}`)}\n${probeAgain}` : probeAgain;
+}
+
+/** A provider that is named after its host came from --base-url, and is in no config. */
+function addressOf({ provider, dialect, evidence }: Result): string {
+  const { baseUrl, apiKeyEnv = [] } = (evidence?.setup[provider] ?? {}) as { baseUrl?: string; apiKeyEnv?: string[] };
+  if (!baseUrl || !URL.canParse(baseUrl) || new URL(baseUrl).host !== provider) return `--provider ${quote(provider)}`;
+  const keys = [apiKeyEnv].flat().map((name) => ` --api-key-env ${quote(name)}`);
+  return `--base-url ${quote(baseUrl)} --dialect ${quote(dialect)}${keys.join("")}`;
 }
 
 /** The files that findings link to, by name. */

@@ -3,10 +3,10 @@ import Table from "cli-table3";
 import { targetKey } from "../results/history.ts";
 import type { Result, Run, Status } from "../results/run.ts";
 import { clip, oneLine } from "../text.ts";
+import { gravity, groupBy } from "./model.ts";
 
 export const width = 80;
 
-/** Gravest first. A probe shows the first status that any of its variants has. */
 const looks: Record<Status, { mark: string; paint(text: string): string }> = {
   fail: { mark: "F", paint: chalk.red.bold },
   warn: { mark: "w", paint: chalk.yellow },
@@ -16,18 +16,14 @@ const looks: Record<Status, { mark: string; paint(text: string): string }> = {
   untestable: { mark: "-", paint: chalk.dim },
   skipped: { mark: "·", paint: chalk.dim },
 };
-export const byGravity = Object.keys(looks) as Status[];
 export const painted = (status: Status, text: string = status): string => looks[status].paint(text);
 
-export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): [Item, ...Item[]][] {
-  const groups = new Map<string, [Item, ...Item[]]>();
-  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
-  return [...groups.values()];
+export function groupsOf<Item>(items: Item[], key: (item: Item) => string) {
+  return [...groupBy(items, key).values()] as [Item, ...Item[]][];
 }
 
-function gravest(results: Result[]): Result | undefined {
-  return results.toSorted((one, other) => byGravity.indexOf(one.status) - byGravity.indexOf(other.status))[0];
-}
+const gravest = (results: Result[]) =>
+  results.toSorted((a, b) => gravity.indexOf(a.status) - gravity.indexOf(b.status))[0];
 
 export const targetName = ({ provider, model }: Result): string => oneLine(`${provider} ${model}`);
 
@@ -60,21 +56,22 @@ function table(head: string[], rows: string[][]): string {
 
 /** Fits 80 columns: probes by targets while they fit, and beyond that targets by groups of probes. */
 export function matrix(run: Run): string {
-  const targets = groupBy(run.results, targetKey).filter((results) =>
+  const targets = groupsOf(run.results, targetKey).filter((results) =>
     results.some(({ outcome }) => outcome !== "no-key"),
   );
   if (targets.length === 0) return "";
   return targets.length <= 16 ? byProbe(run, targets) : byTarget(run, targets);
 }
 
-function byProbe({ probes }: Run, targets: [Result, ...Result[]][]): string {
+function byProbe({ probes, results }: Run, targets: [Result, ...Result[]][]): string {
   const cell = (result: Result | undefined) => {
     if (!result) return "";
     const { status, outcome } = result;
     if (targets.length === 1) return `${painted(status, status.padEnd(12))} ${clip(outcome, 32)}`;
     return painted(status, targets.length <= 3 ? status : looks[status].mark.padEnd(2));
   };
-  const rows = probes.map(({ id }) => [
+  const reached = probes.filter(({ id }) => results.some(({ probe }) => probe === id));
+  const rows = reached.map(({ id }) => [
     clip(id, 30),
     ...targets.map((results) => cell(gravest(results.filter(({ probe }) => probe === id)))),
   ]);
@@ -82,12 +79,12 @@ function byProbe({ probes }: Run, targets: [Result, ...Result[]][]): string {
     clip(`${targets.length > 1 ? `${at + 1}`.padEnd(3) : ""}${targetName(first)}`, width),
   );
   const head = ["probe", ...targets.map((_, at) => (targets.length > 1 ? `${at + 1}` : "verdict"))];
-  const legend = byGravity.map((status) => `${painted(status, looks[status].mark)} ${status}`).join("  ");
+  const legend = gravity.map((status) => `${painted(status, looks[status].mark)} ${status}`).join("  ");
   return [names.join("\n"), table(head, rows), ...(targets.length > 3 ? [legend] : [])].join("\n\n");
 }
 
 function byTarget({ probes }: Run, targets: [Result, ...Result[]][]): string {
-  const groups = groupBy(probes, ({ group }) => group).slice(0, 4);
+  const groups = groupsOf(probes, ({ group }) => group).slice(0, 4);
   const nameWidth = width - groups.length * 13;
   const head = ["target", ...groups.map(([{ group }]) => clip(oneLine(group), 12))];
   const rows = targets.map((results) => [

@@ -2,23 +2,24 @@ import chalk from "chalk";
 import { targetKey } from "../results/history.ts";
 import type { Result, Run } from "../results/run.ts";
 import { clip, oneLine, plural } from "../text.ts";
-import { byGravity, groupBy, matrix, painted, targetName, width } from "./terminal-matrix.ts";
+import { gravity } from "./model.ts";
+import { groupsOf, matrix, painted, targetName, width } from "./terminal-matrix.ts";
 
 export function terminalReport(run: Run): string {
   const { results, usage } = run;
   const problems = (["fail", "warn", "error"] as const).flatMap((wanted) => {
     const some = results.filter(({ status }) => status === wanted);
     // An error that stops a target is one problem, however many probes it stopped.
-    return groupBy(some, (each) => targetKey(each) + each.outcome + (wanted === "error" ? "" : each.probe)).map(
+    return groupsOf(some, (each) => targetKey(each) + each.outcome + (wanted === "error" ? "" : each.probe)).map(
       problem,
     );
   });
-  const keyless = groupBy(
+  const keyless = groupsOf(
     results.filter(({ outcome }) => outcome === "no-key"),
     ({ provider, summary }) => provider + summary,
   );
   const notRun = results.filter(({ outcome }) => outcome === "not-run");
-  const adapted = groupBy(
+  const adapted = groupsOf(
     results.filter(({ adaptations }) => adaptations),
     targetKey,
   ).map((some) => some.at(-1) ?? some[0]);
@@ -39,11 +40,11 @@ export function terminalReport(run: Run): string {
 }
 
 export function statusCounts(results: Result[]): string {
-  const counts = byGravity.map((status) => [results.filter((result) => result.status === status).length, status]);
+  const counts = gravity.map((status) => [results.filter((result) => result.status === status).length, status]);
   return counts.flatMap(([count, status]) => (count ? [`${count} ${status}`] : [])).join(", ");
 }
 
-export function problem(alike: [Result, ...Result[]]): string {
+function problem(alike: [Result, ...Result[]]): string {
   const [first] = alike;
   const { status, probe, outcome, remedies, cause } = first;
   const variants = status === "error" ? [] : alike.map(({ variant }) => variant ?? "basic");

@@ -36,7 +36,7 @@ export const caseName = (of: CaseId): string => withVariant(of.probe, of);
 export const readingText = ({ status, outcome }: Reading): string => `${status}: ${outcome}`;
 
 export const runItYourself =
-  "With canary-probe installed, repeat this experiment from its stored setup, or from your own config:";
+  "With canary-probe installed, repeat this experiment from its stored setup, or from your own config. `canary replay` also takes this finding's JSON, downloaded on its own.";
 
 function firstFew(names: string[], limit = 12): string {
   return names.slice(0, limit).join(", ") + (names.length > limit ? ` and ${names.length - limit} more` : "");

@@ -44,7 +44,6 @@ const result = target.extend({
       trial: transcript,
       control: transcript.optional(),
       pairs: z.array(z.object({ key: text, sent: text, answered: text.nullable(), position: z.number() })).optional(),
-      streamed: flag,
       setup: z.record(text, z.unknown()),
     })
     .optional(),
@@ -74,6 +73,7 @@ const run: z.ZodType<Run> = stored.extend({
   shard: z.object({ index: z.int().min(1), count: z.int().min(1) }).optional(),
   usage: z.object({ requests: z.number(), inputTokens: z.number(), outputTokens: z.number() }),
   fromConfig: z.boolean(),
+  catalogue: z.array(text).optional(),
   results: z.array(result),
 });
 

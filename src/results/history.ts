@@ -8,7 +8,7 @@ export interface History {
   createdAt: string;
   updatedAt: string;
   note?: string;
-  /** The current view. The cases of a removed target stay, so that adding it again resumes its timeline. */
+  /** The current view. The cases of a removed target or probe stay, so that adding it again resumes its timeline. */
   targets: TargetId[];
   probes: ProbeText[];
   cases: Case[];
@@ -82,6 +82,7 @@ export function fold(history: History, run: Run): Change[] {
   const kept = newest && run.fromConfig ? [] : history.targets;
   history.targets = uniqueBy([...kept, ...run.targets], targetKey);
   history.probes = newest ? mergeProbes(history.probes, run.probes) : mergeProbes(run.probes, history.probes);
+  if (newest && run.fromConfig) history.probes = history.probes.filter(({ id }) => run.catalogue?.includes(id) ?? true);
   if (newest) Object.assign(history, { updatedAt: at, note: run.note });
 
   const cases = new Map(history.cases.map((known) => [caseKey(known.result), known]));

@@ -17,8 +17,10 @@ export interface Run {
   usage: Usage;
   /** Every target in the config, in order, whether or not this run or shard probed it. */
   targets: TargetId[];
-  /** `targets` is a whole config, so any other target was removed. False for `--base-url`. */
+  /** `targets` is a whole config, so any other target or probe was removed. False for `--base-url`. */
   fromConfig: boolean;
+  /** The ids of all probes in the config, whether or not they ran. */
+  catalogue?: string[];
   /** The probes that ran, in catalogue order, so that reports need neither config nor probe modules. */
   probes: ProbeText[];
   results: Result[];

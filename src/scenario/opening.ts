@@ -21,8 +21,8 @@ export function cities(count: number, set: number): string[] {
   return Array.from({ length: count }, (_, at) => cityNames[(set * 3 + at) % cityNames.length] ?? "");
 }
 
-export const listed = (names: string[]): string => names.join(", ").replace(/, (?=[^,]*$)/, " and ");
-export const answerForm = (names: string[]): string => names.map((name) => `${name}=<code>`).join(", ");
+const listed = (names: string[]): string => names.join(", ").replace(/, (?=[^,]*$)/, " and ");
+const answerForm = (names: string[]): string => names.map((name) => `${name}=<code>`).join(", ");
 
 export interface Scenario {
   /** Openings of the same name are shared. */
@@ -71,7 +71,7 @@ export async function sendOpening(
 }
 
 /** For each call, which of `names` it asks for, or "" for anything else. */
-export function calledCities({ turn }: Exchange, names: string[]): string[] {
+function calledCities({ turn }: Exchange, names: string[]): string[] {
   return turn.calls.map((call) => {
     const asked = call.name === getCode.name ? string(call.arguments?.city)?.toLowerCase() : undefined;
     return names.find((name) => asked?.includes(name.toLowerCase())) ?? "";

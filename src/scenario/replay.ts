@@ -3,12 +3,24 @@ import { type Edit, edit } from "../conversation/edits.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import { NoVerdict, type Target } from "../engine/probe.ts";
 import { newCode } from "./codes.ts";
-import { askForCodes, open, type Scenario } from "./opening.ts";
+import { askForCodes, attemptOpening, oneCall, open, type Scenario, twoCalls } from "./opening.ts";
 
 /** The next request: the turn as received but for `edits`, and a result for each call. By default, fresh codes. */
 export function replay(exchange: Exchange, contents?: ToolResult["content"][], ...edits: Edit[]): Conversation {
   const { conversation, turn } = exchange;
   return extend(conversation, edit(turn, ...edits), results(...(contents ?? turn.calls.map(newCode))));
+}
+
+/** One call, replayed as received. A model that thinks only when it sees a need may sign two calls and not one. */
+export async function replayAfresh(target: Target, which: number): Promise<Exchange> {
+  const single = await open(target, oneCall, which);
+  const double = single.turn.signatures.length > 0 ? undefined : await attemptOpening(target, twoCalls, 0);
+  const signsOnlyDouble = double?.usable && double.turn.signatures.length > 0;
+  return target.send(replay(signsOnlyDouble ? await open(target, twoCalls, which) : single));
+}
+
+export function ownReplay(target: Target, which = 0): Promise<Exchange> {
+  return target.shared(`own replay ${which}`, (sharer) => replayAfresh(sharer, which));
 }
 
 const oneAtATime: Scenario = {

@@ -1,5 +1,7 @@
 import type { Request } from "./conversation.ts";
 
+type Served = Pick<Request, "dialect" | "model">;
+
 /** Whose signature rules apply. */
 export type Signer = "gemini" | "gemini-2.5" | "claude" | "openai";
 
@@ -8,7 +10,7 @@ function geminiVersion(model: string): number | undefined {
   return version === undefined ? undefined : Number(version);
 }
 
-export function signerOf({ dialect, model }: Request): Signer | undefined {
+export function signerOf({ dialect, model }: Served): Signer | undefined {
   const gemini = geminiVersion(model) ?? 0;
   switch (dialect) {
     case "gemini":
@@ -28,10 +30,14 @@ export function wantsThinking({ thinking }: Request): boolean {
 }
 
 /** Open-weight models reason in plain text, and are meant to get that text back. */
-export function reasonsOpenly(request: Request): boolean {
+export function reasonsOpenly(request: Served): boolean {
   return !signerOf(request) && /deepseek|kimi|qwen3|glm|minimax|gpt-oss|think/i.test(request.model);
 }
 
-export function issuesCallIds({ dialect, model }: Request): boolean {
+export function issuesCallIds({ dialect, model }: Served): boolean {
   return dialect !== "gemini" || (geminiVersion(model) ?? 3) >= 3;
 }
+
+/** The same for any two models that the simulator treats alike. */
+export const familyOf = (served: Served): string =>
+  [signerOf(served), reasonsOpenly(served), issuesCallIds(served)].join();

@@ -48,7 +48,8 @@ export async function serve(incoming: IncomingMessage, outgoing: ServerResponse,
 
     const routed = <Body>(data: Body) => ({ ...data, provider: rules.upstream });
     if (!request.stream) return sendJson(outgoing, 200, routed(wire.body(reply, exchange)));
-    const events = wire.events(reply, exchange).map((event) => ({ ...event, data: routed(event.data) }));
+    const written = faults.reduce((all, fault) => fault.events?.(all) ?? all, wire.events(reply, exchange));
+    const events = written.map((event) => ({ ...event, data: routed(event.data) }));
     const { contentType, chunks } = wire.frame(events, parameters);
     outgoing.writeHead(200, { "content-type": contentType });
     for (const chunk of rules.streamEnd === "cut" ? chunks.slice(0, chunks.length / 2) : chunks) outgoing.write(chunk);

@@ -7,6 +7,7 @@ import { serve } from "./http.ts";
 import { newId } from "./ids.ts";
 import { Random } from "./random.ts";
 
+export { familyOf } from "./families.ts";
 export { faults } from "./faults/index.ts";
 
 export interface SimulatorOptions {

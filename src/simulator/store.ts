@@ -11,17 +11,17 @@ export class Store<Value> {
   }
 
   set(key: string, value: Value): void {
-    this.#delete(key);
+    this.delete(key);
     for (const oldest of this.#entries.keys()) {
       if (this.#size <= maxCharacters) break;
-      this.#delete(oldest);
+      this.delete(oldest);
     }
     const text = JSON.stringify(value);
     this.#entries.set(key, text);
     this.#size += key.length + text.length;
   }
 
-  #delete(key: string): void {
+  delete(key: string): void {
     const text = this.#entries.get(key);
     if (text !== undefined) this.#size -= key.length + text.length;
     this.#entries.delete(key);

@@ -1,7 +1,8 @@
 import type { Provider } from "../config/provider.ts";
-import { expand, shellLiteral, shellWord, variablesIn } from "../config/variables.ts";
+import { expand, shellLiteral, shellWord } from "../config/variables.ts";
 import { dialects } from "../dialects/index.ts";
 import { UsageError } from "../usage-error.ts";
+import { awsKeys, readVariable, shown } from "./secrets.ts";
 
 /** A provider's address and credentials, as this environment has them. */
 export interface Access {
@@ -13,32 +14,19 @@ export interface Access {
   curl(path: string): string;
 }
 
-type Env = NodeJS.ProcessEnv;
-
-const awsKeys = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"];
-const secretWords =
-  /\b(api)?key\b|token|auth|secret|passw|cookie|credential|account|organi[sz]ation|project|session|signature/i;
-const soundsSecret = (name: string) => secretWords.test(name.replace(/_|(?<=[a-z])(?=[A-Z])/g, " "));
-const publicVariable = /(^|_)(REGION|LOCATION|HOST|PORT|URL|VERSION)$/;
-
-/** CI systems hand an unset secret over as an empty one, and a pasted key often ends in a newline. */
-function read(env: Env, name: string): string | undefined {
-  return env[name]?.trim() || (name === "AWS_REGION" ? read(env, "AWS_DEFAULT_REGION") : undefined);
-}
-
 /** Returns the access with the provider's `keyIndex`th key, or what is not set. */
-export function accessTo(provider: Provider, env: Env, keyIndex = 0): Access | { missing: string } {
+export function accessTo(provider: Provider, env: NodeJS.ProcessEnv, keyIndex = 0): Access | { missing: string } {
   const missing = new Set<string>();
   const fill = (template: string) =>
     expand(template, (name, fallback) => {
-      const value = read(env, name) ?? fallback;
+      const value = readVariable(env, name) ?? fallback;
       if (value === undefined) missing.add(name);
       return value ?? "";
     });
 
   const named = provider.apiKeyEnv[keyIndex];
-  const hasKey = named !== undefined && read(env, named) !== undefined;
-  const awsInstead = !hasKey && provider.withoutKey === "sigv4" && awsKeys.every((name) => read(env, name));
+  const hasKey = named !== undefined && readVariable(env, named) !== undefined;
+  const awsInstead = !hasKey && provider.withoutKey === "sigv4" && awsKeys.every((name) => readVariable(env, name));
   const signs = provider.auth === "sigv4" || awsInstead;
   const keyVariable = signs || (!hasKey && provider.withoutKey === "send-none") ? undefined : named;
   const [accessKeyId = "", secretAccessKey = ""] = signs ? awsKeys.map((name) => fill(`\${${name}}`)) : [];
@@ -58,8 +46,8 @@ export function accessTo(provider: Provider, env: Env, keyIndex = 0): Access | {
 
   const [, host, hostRegion] = /\/\/bedrock-(\w+)(?:-fips)?\.([\w-]+)\./.exec(baseUrl) ?? [];
   const service = host === "mantle" ? "bedrock-mantle" : "bedrock";
-  const region = hostRegion ?? read(env, "AWS_REGION") ?? "us-east-1";
-  const sessionToken = read(env, "AWS_SESSION_TOKEN");
+  const region = hostRegion ?? readVariable(env, "AWS_REGION") ?? "us-east-1";
+  const sessionToken = readVariable(env, "AWS_SESSION_TOKEN");
   return {
     keyVariable: signs ? awsKeys[0] : keyVariable,
     url: (path) => withPath(baseUrl, path),
@@ -96,38 +84,4 @@ function headerTemplates(provider: Provider, keyVariable: string | undefined): [
 function withPath(baseUrl: string, path: string): string {
   const [base = "", query] = baseUrl.split("?");
   return base.replace(/\/+$/, "") + path + (query ? (path.includes("?") ? "&" : "?") + query : "");
-}
-
-const isLiteralSecret = (name: string, value: string) =>
-  !value.includes("${") && (soundsSecret(name) || soundsSecret(value) || /^(?=.*\d)[\w+/=.-]{20,}$/.test(value));
-
-/** A header as reports show it: a secret that was typed into the config becomes a variable. */
-export function shown(name: string, template: string): string {
-  return isLiteralSecret(name, template) ? `\${${name.toUpperCase().replace(/\W/g, "_")}}` : template;
-}
-
-/** The environment variables that a provider reads. */
-export function variablesOf(provider: Provider): string[] {
-  const signs = provider.auth === "sigv4" || provider.withoutKey === "sigv4";
-  const referenced = [provider.baseUrl, ...Object.values(provider.headers)].flatMap(variablesIn);
-  return [...provider.apiKeyEnv, ...referenced, ...(signs ? [...awsKeys, "AWS_SESSION_TOKEN"] : [])];
-}
-
-/** Everything that must not be written down. */
-export function secretsOf(provider: Provider, env: Env): string[] {
-  const variables = variablesOf(provider).filter(
-    (name) => provider.apiKeyEnv.includes(name) || !publicVariable.test(name),
-  );
-  const literals = Object.entries(provider.headers).flatMap(([name, value]) =>
-    isLiteralSecret(name, value) ? [value] : [],
-  );
-  JSON.stringify(provider.body, (name, value: unknown) => {
-    if (typeof value === "string" && soundsSecret(name)) literals.push(value);
-    return value;
-  });
-  const values = [...variables.flatMap((name) => read(env, name) ?? []), ...literals];
-  // Local servers are often given their own name as a key.
-  return values
-    .filter((value) => value !== provider.name)
-    .map((value) => value.replace(/^(Bearer|Basic|Token) +/i, ""));
 }

@@ -1,4 +1,4 @@
-import type { Reply } from "../conversation/exchange.ts";
+import { isUnended, type Reply } from "../conversation/exchange.ts";
 import type { Failure } from "./failure.ts";
 
 const patience = 3;
@@ -22,9 +22,11 @@ export class Health {
   }
 
   /** A stream with neither finish reason nor terminator was cut, unless this endpoint ends every stream that way. */
-  looksCut({ deviations }: Reply): boolean {
-    this.#terminatesStreams ||= !deviations.includes("no-terminator");
-    if (!deviations.includes("no-terminator") || !deviations.includes("no-finish-reason")) return false;
-    return this.#terminatesStreams || ++this.#unendedStreams < patience;
+  looksCut(reply: Reply): boolean {
+    this.#terminatesStreams ||= !reply.deviations.includes("no-terminator");
+    if (!isUnended(reply)) return false;
+    return (
+      this.#terminatesStreams || reply.deviations.includes("invalid-arguments") || ++this.#unendedStreams < patience
+    );
   }
 }

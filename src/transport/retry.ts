@@ -34,3 +34,8 @@ export function stopsTarget({ kind, status, asked, everAnswered }: Trouble): boo
   if (kind === "auth") return !everAnswered || status !== 403;
   return !everAnswered && (kind === "model-unavailable" || kind === "endpoint-unsupported");
 }
+
+/** Gateways crash on a request that they cannot translate, and say "no such endpoint" of an option that they lack. */
+export function mayBeRefusal({ kind, status }: Trouble): boolean {
+  return status === 500 || (status !== 200 && (kind === "model-unavailable" || kind === "endpoint-unsupported"));
+}

@@ -32,7 +32,7 @@ test("the demo shows each published case and signature outcome, marked as simula
     corrupt: ["rejected", "unchecked"],
     "cross-model": ["rejected"],
     "cross-route": ["rejected"],
-    "cross-conversation": ["accepted"],
+    "cross-conversation": ["accepted", "rejected"],
     store: ["isolated", "mixed-up"],
   };
   for (const [probe, outcomes] of Object.entries(wanted))
@@ -80,6 +80,7 @@ test.each([
 test.each([
   [["--probe", "tool-ordr"], 'Did you mean "tool-order"?'],
   [["--provider", "lap"], 'Did you mean "lab"?'],
+  [["--probe", ","], "without a name"],
   [["--trials", "0"], "whole number"],
   [["--shard", "3/2"], "I/N"],
   [["--dialect", "gemini"], "--base-url"],
@@ -101,6 +102,59 @@ test("--dry-run sends and writes nothing, and foretells a healthy run's requests
   await canary(["probe"], { cwd });
   expect(expected.requests).toBe(seen.length);
   expect(worstCase.requests).toBeGreaterThan(seen.length);
+});
+
+test("a preset and a model need no file", async () => {
+  const { stdout } = await canary(["probe", "--provider", "openai", "--model", "any-model", "--dry-run"], {
+    cwd: scratch(),
+  });
+  expect(stdout).toMatch(/^openai any-model .*OPENAI_API_KEY/);
+});
+
+test("a shard whose providers have no key stores them as skipped", async () => {
+  const cwd = project({ together: { models: "m" }, lab: { baseUrl: await simulate(), models: "m" } });
+  for (const index of [1, 2, 3]) await canary([...pairing, "--shard", `${index}/3`, "--out", `s${index}`], { cwd });
+  expect((await canary(["report", "s1", "s2", "s3"], { cwd })).code).toBe(0);
+  expect(latest(cwd).results.map(({ status }) => status)).toEqual(["skipped", "pass"]);
+});
+
+test("a probe that leaves the config takes its finding with it", async () => {
+  const cwd = scratch();
+  const providers = { lab: { baseUrl: await simulate(), models: "m" } };
+  const own = {
+    id: "own",
+    group: "custom",
+    severity: "low",
+    requirement: "r",
+    method: "m",
+    impact: "i",
+    outcomes: { bad: { status: "fail", title: "Bad" } },
+  };
+  writeFileSync(
+    join(cwd, "own.mjs"),
+    `export default { ...${JSON.stringify(own)}, run: async () => ({ outcome: "bad", summary: "s" }) };`,
+  );
+  for (const [probes, name] of [
+    [["own.mjs"], "own"],
+    [[], "tool-order"],
+  ]) {
+    writeFileSync(join(cwd, "providers.yaml"), JSON.stringify({ providers, probes }));
+    await canary(["probe", "--probe", name], { cwd });
+    expect(existsSync(join(cwd, "reports/findings/own.md"))).toBe(name === "own");
+  }
+});
+
+test("a change is announced even when the reports cannot be written", async () => {
+  const hook = await serve((_, response) => reply(response, 200, "ok"));
+  const upstream = await simulate("pair-by-position");
+  const { baseUrl } = await serve((sent, response) => {
+    writeFileSync(join(cwd, "reports/findings"), "in the way");
+    return relay(sent, response, upstream);
+  });
+  const cwd = project({ lab: { baseUrl, models: "m" } });
+  const { code, stderr } = await canary(pairing, { cwd, env: { CANARY_WEBHOOK_URL: hook.origin } });
+  expect([code, hook.seen.length]).toEqual([2, 1]);
+  expect(stderr).toContain("The verdicts are in history.json");
 });
 
 test("Ctrl-C keeps the verdicts reached so far", async () => {

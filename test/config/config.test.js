@@ -38,7 +38,7 @@ test.each([
   ],
   [entry(...valid, "expect: { tool-order: swaped }"), 'has no outcome "swaped". Did you mean "swapped"?'],
   [entry(...valid, "timeout: 30s"), ":5: lab.timeout must be a number."],
-  [entry(...valid, "concurrency: 0"), ":5: lab.concurrency must be above 0."],
+  [entry(...valid, "concurrency: 0"), ":5: lab.concurrency must be a number above 0."],
   [entry(...valid, "body: { stream: true }"), ":5: lab.body.stream is written by canary"],
   [entry(...valid, "models: [n]"), ':5: "models" is given twice.'],
   [entry(...valid, "headers: { x-a: ${A} }"), "in quotes"],

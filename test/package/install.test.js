@@ -12,7 +12,7 @@ const blocks = (page, language) =>
   );
 
 async function install(source, cwd) {
-  writeFileSync(join(cwd, "package.json"), '{ "private": true, "type": "module" }');
+  writeFileSync(join(cwd, "package.json"), '{ "private": true }');
   await must(`npm install --prefer-offline ${source}`, cwd);
 }
 
@@ -47,7 +47,7 @@ test("the probe in the docs runs from providers.yaml and from the library, and i
   const [probe, library] = blocks("custom-probes.md", "js");
   const [config] = blocks("custom-probes.md", "yaml");
   expect(probe.split("\n").length).toBeLessThan(40);
-  writeFileSync(join(installed, "result-tail.js"), probe);
+  writeFileSync(join(installed, "result-tail.mjs"), probe);
   const against = async (text, ...faults) => text.replace("http://127.0.0.1:8787/v1", await simulate(...faults));
 
   writeFileSync(join(installed, "own.yaml"), await against(config, "truncate-input"));
@@ -58,23 +58,23 @@ test("the probe in the docs runs from providers.yaml and from the library, and i
   ]);
   expect(readFileSync(join(installed, "reports/findings/result-tail.md"), "utf8")).toContain("long tool result");
 
-  writeFileSync(join(installed, "run.js"), await against(library));
-  expect(await must("node run.js", installed)).toMatch(/result-tail pass/);
+  writeFileSync(join(installed, "run.mjs"), await against(library));
+  expect(await must("node run.mjs", installed)).toMatch(/result-tail pass/);
 
   const check = `"${root}node_modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --module nodenext --types node --typeRoots "${root}node_modules/@types"`;
-  await must(`${check} run.js`, installed);
-  writeFileSync(join(installed, "typo.js"), probe.replace('? "lost"', '? "lots"'));
-  expect((await shell(`${check} typo.js`, installed)).stdout).toContain('"lots"');
+  await must(`${check} run.mjs`, installed);
+  writeFileSync(join(installed, "typo.mjs"), probe.replace('? "lost"', '? "lots"'));
+  expect((await shell(`${check} typo.mjs`, installed)).stdout).toContain('"lots"');
 });
 
 test("the gateway guide's script fails for a gateway that swaps, and passes for one that does not", async () => {
   const [script] = blocks("gateways.md", "sh");
-  writeFileSync(join(installed, "gateway.js"), readFileSync(new URL("gateway.js", import.meta.url)));
+  writeFileSync(join(installed, "gateway.mjs"), readFileSync(new URL("gateway.js", import.meta.url)));
   for (const [mode, code] of [
     ["faithful", 0],
     ["careless", 1],
   ]) {
-    writeFileSync(join(installed, "my-gateway"), `#!/bin/sh\nexec node gateway.js ${mode}\n`, { mode: 0o755 });
+    writeFileSync(join(installed, "my-gateway"), `#!/bin/sh\nexec node gateway.mjs ${mode}\n`, { mode: 0o755 });
     const run = await shell(`{\n${script}\n} >log 2>&1`, installed);
     expect(run.code, readFileSync(join(installed, "log"), "utf8")).toBe(code);
   }

@@ -27,6 +27,8 @@ const table = {
   "unchecked-signatures": [["signature-corrupt unchecked"]],
   "bind-to-conversation": [["signature-cross-conversation rejected"]],
   "mixed-up-store": [["signature-store mixed-up"], [chat, gemini]],
+  "last-signature-store": [["signature-store mixed-up"], [chat, gemini]],
+  "single-use-store": [["signature-replay single-use"], [chat, gemini]],
   "trim-arguments": [["arguments suspected"]],
   "coerce-arguments": [["arguments suspected"]],
   "cut-arguments-at-tag": [["arguments suspected"]],
@@ -55,11 +57,13 @@ const table = {
   "no-stream-index": [["stream-assembly missing-index"], withIds],
   "lose-streamed-arguments": [["stream-assembly arguments-lost"], withStopReason],
   "double-streamed-arguments": [["stream-assembly arguments-garbled"], withStopReason],
+  "repeat-stream-starts": [["stream-assembly repeated-start"], [responses, anthropic, converse]],
+  "orphan-stream-deltas": [["stream-assembly orphan-delta"], [anthropic]],
   "lose-streamed-calls": [["stream-assembly calls-lost"]],
   "wrong-finish-reason": [["finish-reason stop-with-calls"], withStopReason],
   "no-finish-reason": [["finish-reason missing"], withStopReason],
   "phantom-finish-reason": [["finish-reason calls-without-call"], withStopReason],
-  "empty-call-ids": [["call-ids empty"], withIds],
+  "empty-call-ids": [["call-ids empty"], withIds, "open-model"],
   "duplicate-call-ids": [["call-ids duplicate"]],
   "reused-call-ids": [["call-ids reused"]],
   "long-call-ids": [["call-ids too-long"]],
@@ -73,6 +77,8 @@ const table = {
   "markup-debris": [["markup-leak unparsed"]],
   "cross-streams": [["concurrent-streams disturbed"]],
   "reject-parallel-results": [["valid-history refused"]],
+  "reject-replays": [["valid-history refused"], allDialects, "open-model"],
+  "collapse-results": [["valid-history result-lost"]],
   "reject-null-content": [["valid-history refused"], [chat]],
   "reject-ref-in-result": [["valid-history refused"]],
   "reject-empty-result": [["valid-history refused"], [chat, responses, gemini, anthropic]],
@@ -106,10 +112,7 @@ const run = async (dialect, faultNames, options, entry) =>
 describe.each(Object.entries(table))("%s", (fault, [expected, dialects = allDialects, models]) => {
   // The whole catalogue runs in one dialect, to show that nothing else trips. Elsewhere the tripped probes do.
   test.each(dialects)("%s", async (dialect) => {
-    const selection =
-      dialect === dialects[0]
-        ? {}
-        : { probe: ["tool-result:basic", ...expected.map((finding) => finding.split(" ")[0])] };
+    const selection = dialect === dialects[0] ? {} : { probe: expected.map((finding) => finding.split(" ")[0]) };
     const result = await run(dialect, [fault], selection, models && { models });
     expect(findings(result)).toEqual(expected);
     expect(result.results.filter(({ status, evidence }) => status === "fail" && !evidence)).toEqual([]);
@@ -190,13 +193,25 @@ describe.each(allDialects)("%s", (dialect) => {
   });
 });
 
-test("the tables cover every fault and every probe", () => {
+test("the tables cover every fault, and every finding but those that have tests of their own", () => {
   const elsewhere =
     /^(bind-to-(model|key|route)|\w+-model|no-tool-calls|bad-key|no-quota|rate-limit|chat-only|cut-stream|refuse-.*)$/;
   expect(Object.keys(faults).filter((name) => !(name in table || name in harmless || elsewhere.test(name)))).toEqual(
     [],
   );
-  const tripped = Object.values(table).flatMap(([expected]) => expected.map((finding) => finding.split(" ")[0]));
-  const untripped = builtInProbes.map(({ id }) => id).filter((id) => !tripped.includes(id));
-  expect(untripped).toEqual(["signature-cross-model", "signature-cross-key", "signature-cross-route"]);
+  const tripped = Object.values(table).flatMap(([expected]) => expected);
+  const possible = builtInProbes.flatMap(({ id, outcomes }) =>
+    Object.keys(outcomes)
+      .filter((outcome) => outcomes[outcome].status !== "pass")
+      .map((outcome) => `${id} ${outcome}`),
+  );
+  expect(possible.filter((finding) => !tripped.includes(finding))).toEqual([
+    asAtGoogle,
+    "signature-cross-model rejected",
+    "signature-cross-key rejected",
+    "signature-cross-route rejected",
+    "reasoning-replay discarded",
+    "stream-assembly final-disagrees",
+    "stored-response id-changed",
+  ]);
 });

@@ -185,3 +185,73 @@ test("the account id in a model's ARN is not kept", async () => {
   expect(run.results[0].outcome).toBe("swapped");
   expect(JSON.stringify(run)).not.toContain("123456789012");
 });
+
+test("a Responses call that differs from its fragments is found", async () => {
+  const result = await first(["double-streamed-arguments"], "stream-assembly", { dialect: "openai-responses" });
+  expect(result).toMatchObject({ status: "fail", outcome: "final-disagrees" });
+});
+
+test("signed turns that are refused in words that name no cause are one finding, steady or not", async () => {
+  const run = await probe({ baseUrl: await simulate("reject-replays"), models: "gemini-3.8-flash" });
+  expect(new Set(Object.values(verdicts(run, ["fail", "warn"])))).toEqual(new Set(["fail rejected"]));
+
+  const baseUrl = await behind(
+    (text) => text.replaceAll("Corrupted thought signature", "Invalid argument"),
+    "split-routes",
+  );
+  const spread = await first([], "signature-replay:basic", { baseUrl, models: "gemini-3.8-flash", concurrency: 1 });
+  expect(spread).toMatchObject({ outcome: "rejected", intermittent: true });
+});
+
+test("a model that only echoes results does not make sibling text look lost", async () => {
+  const echoing = (text, { messages }) => {
+    const body = JSON.parse(text);
+    if (messages.at(-1).role === "tool") body.choices[0].message.content = messages.at(-1).content;
+    return JSON.stringify({ ...body, usage: undefined });
+  };
+  expect((await first([], "sibling-text:basic", { baseUrl: await behind(echoing) })).status).toBe("inconclusive");
+});
+
+test("an empty streamed field goes back as it came", async () => {
+  const replayed = [];
+  const baseUrl = await behind((text, { messages }) => {
+    replayed.push(messages[1]?.reasoning_content);
+    return text.replace('"role":"assistant"', '"role":"assistant","reasoning_content":""');
+  });
+  await first([], "valid-history:streamed", { baseUrl });
+  expect(replayed.at(-1)).toBe("");
+});
+
+test("ids that are derived from the call are not taken for a cache", async () => {
+  const derived = (text, { messages }) =>
+    text.replace(/"call_\w+"/, `"call_for_${/(\w+)=<code>/.exec(messages[0].content)[1]}"`);
+  const result = await first([], "response-cache:tool-choice", {
+    baseUrl: await behind(derived, "ignore-tool-choice"),
+  });
+  expect(result.outcome).toBe("fresh");
+});
+
+test("a stale cache is found on every run", async () => {
+  const baseUrl = await simulate("stale-cache");
+  for (const _ of [1, 2]) expect((await first([], "response-cache:basic", { baseUrl })).outcome).toBe("stale");
+});
+
+test("Gemini's empty ids on the compatible endpoint make order the design", async () => {
+  const run = await probe(
+    { baseUrl: await simulate("empty-call-ids"), models: "gemini-2.5-pro" },
+    { probe: ["tool-order", "tool-order-scripted"] },
+  );
+  expect(run.results.map(({ outcome }) => outcome)).toEqual(["positional-by-design", "positional-by-design"]);
+});
+
+test("streams that are all cut short are an error, even with token counts on every chunk", async () => {
+  const usage = '"usage":{"prompt_tokens":9,"completion_tokens":9},"choices"';
+  const cut = (text, { stream }) =>
+    stream ? text.slice(0, text.lastIndexOf("data:", text.indexOf('"index":1'))).replaceAll('"choices"', usage) : text;
+  const run = await probe(
+    { baseUrl: await behind(cut), concurrency: 1 },
+    { probe: ["parallel-calls", "stream-assembly", "finish-reason"] },
+  );
+  expect(verdicts(run, ["fail", "warn"])).toEqual({});
+  expect(verdicts(run)["stream-assembly"]).toBe("error bad-response");
+});

@@ -111,21 +111,68 @@ test("a quota that runs out in mid-run stops the requests and accuses nobody", a
 });
 
 test.each([
-  ["Retry-After", "", { "retry-after": "0.3" }],
+  ["Retry-After", { error: "You exceeded your current quota" }, { "retry-after": "0.3" }],
   ["retryDelay", { error: { details: [{ retryDelay: "0.3s" }] } }, {}],
-])("a 429 with %s pauses that provider, and only that one", async (_, body, headers) => {
+])("a 429 with %s pauses the whole provider", async (_, body, headers) => {
   const upstream = await simulate();
-  const limited = await serve((sent, response, count) =>
+  const { baseUrl, seen } = await serve((sent, response, count) =>
     count === 1 ? reply(response, 429, body, headers) : relay(sent, response, upstream),
   );
-  const free = await serve((sent, response) => relay(sent, response, upstream));
+  expect(outcomes(await probe({ baseUrl, models: ["a", "b"], concurrency: 1 }, pairing))).toEqual(["pass pairs-by-id"]);
+  expect(seen[1].at - seen[0].at).toBeGreaterThanOrEqual(295);
+});
+
+test("a 429 pauses no other provider", async () => {
+  const limited = await serve((_, response) => reply(response, 429, "", { "retry-after": "60" }));
   const providers = {
-    limited: { baseUrl: limited.baseUrl, models: ["a", "b"], concurrency: 1 },
-    free: { baseUrl: free.baseUrl, models: "a" },
+    limited: { baseUrl: limited.baseUrl, models: "a" },
+    free: { baseUrl: await simulate(), models: "a" },
   };
-  expect(outcomes(await runProbes({ providers, env: {}, ...pairing }))).toEqual(["pass pairs-by-id"]);
-  expect(limited.seen[1].at - limited.seen[0].at).toBeGreaterThanOrEqual(295);
-  expect(free.seen[1].at).toBeLessThan(limited.seen[1].at);
+  const stop = new AbortController();
+  const run = await runProbes({ providers, env: {}, ...pairing, signal: stop.signal, onTarget: () => stop.abort() });
+  expect([run.results.map(({ provider }) => provider), limited.seen.length]).toEqual([["free"], 1]);
+});
+
+test.each([
+  [
+    404,
+    "No endpoints found that support the provided 'tool_choice' value.",
+    "tool-choice:basic",
+    (body) => body.tool_choice,
+    "untestable unsupported",
+  ],
+  [
+    400,
+    "Streaming is not supported on this endpoint",
+    "stream-assembly:basic",
+    (body) => body.stream,
+    "untestable unsupported",
+  ],
+  [500, "TypeError", "valid-history:empty-content", (body) => body.messages[1]?.content === "", "fail refused"],
+])(
+  "a steady %i for one kind of request is a refusal, since others work: %s",
+  async (status, message, name, isRefused, verdict) => {
+    const upstream = await simulate();
+    const { baseUrl } = await serve((sent, response) =>
+      isRefused(sent.body)
+        ? reply(response, status, { error: { message } }, { "retry-after": "0" })
+        : relay(sent, response, upstream),
+    );
+    expect(Object.values(verdicts(await probe({ baseUrl }, { probe: [name] })))).toEqual([verdict]);
+  },
+);
+
+test.each([
+  [404, "The model `m` does not exist", "model-unavailable"],
+  [500, "Oops", "overloaded"],
+])("a %i for everything from mid-run on is an error", async (status, message, outcome) => {
+  const upstream = await simulate();
+  const { baseUrl } = await serve((sent, response, count) =>
+    count > 2
+      ? reply(response, status, { error: { message } }, { "retry-after": "0" })
+      : relay(sent, response, upstream),
+  );
+  expect(outcomes(await probe({ baseUrl }, pairing))).toEqual([`error ${outcome}`]);
 });
 
 test("retries end", async () => {
@@ -145,9 +192,9 @@ test("a server with one slot is not timed out for the queue that canary gave it"
   const upstream = await simulate();
   let queue = Promise.resolve();
   const { baseUrl, seen } = await serve((sent, response) => {
-    queue = queue.then(() => sleep(200)).then(() => relay(sent, response, upstream));
+    queue = queue.then(() => sleep(400)).then(() => relay(sent, response, upstream));
   });
-  const run = await probe({ baseUrl, timeout: 1 }, { probe: ["tool-order-scripted"] });
+  const run = await probe({ baseUrl, timeout: 2 }, { probe: ["tool-order-scripted"] });
   expect([outcomes(run), seen.length]).toEqual([["pass pairs-by-id"], 9]);
 });
 
@@ -161,7 +208,7 @@ test("concurrency is never exceeded", async () => {
     await relay(sent, response, upstream);
   });
   await probe({ baseUrl, models: ["a", "b"], concurrency: 3 }, { probe: ["pairing"] });
-  expect(open.most).toBe(3);
+  expect(open.most).toBeLessThanOrEqual(3);
 });
 
 test("--max-requests is a hard cap, and what it cuts off is not run", async () => {

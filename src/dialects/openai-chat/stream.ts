@@ -73,7 +73,7 @@ function absorb(before: JsonObject, delta: JsonObject): JsonObject {
   const after = new Map(Object.entries(before));
   for (const [key, value] of Object.entries(delta)) {
     const old = after.get(key);
-    if (value === null || value === undefined || value === "") continue;
+    if (value === null || value === undefined || (value === "" && old)) continue;
     if (isObject(value)) after.set(key, absorb(object(old), value));
     else if (Array.isArray(value)) after.set(key, value.reduce(absorbEntry, Array.isArray(old) ? old : []));
     else after.set(key, typeof value === "string" && growingText.test(key) ? append(old, value) : value);

@@ -72,7 +72,11 @@ function script(real: JsonObject, calls: ScriptedCall[], signed: boolean): JsonO
   });
   const message = { role: "assistant", content: real.content === "" ? "" : null, tool_calls };
   // DeepSeek and Kimi refuse a call without this field once they have issued it.
-  if (!signed) return { ...message, reasoning_content: real.reasoning_content ? "I will look these up." : undefined };
+  if (!signed)
+    return {
+      ...message,
+      reasoning_content: typeof real.reasoning_content === "string" ? "I will look these up." : undefined,
+    };
 
   const details = objects(real.reasoning_details)
     .filter((detail) => detail.data)

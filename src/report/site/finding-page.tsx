@@ -70,7 +70,9 @@ export function FindingPage({ report, finding }: { report: Report; finding: Find
       ))}
 
       <h2>Run it yourself</h2>
-      <p>{say.runItYourself}</p>
+      <p>
+        <Prose text={say.runItYourself} />
+      </p>
       <pre>{canaryCommands(report, example)}</pre>
       {example.evidence && (
         <>

@@ -108,6 +108,18 @@ export const callFaults: Faults = {
     description: "Streamed arguments come in fragments and then again whole.",
     rules: { streamArguments: "twice" },
   },
+  "repeat-stream-starts": {
+    description: "Each streamed block or item is started twice.",
+    events: (events) =>
+      events.flatMap((event) => (/block_?start$|item\.added$/i.test(event.name ?? "") ? [event, event] : event)),
+  },
+  "orphan-stream-deltas": {
+    description: "An Anthropic stream's fragments name blocks that were never started.",
+    events: (events) =>
+      events.map((event) =>
+        event.name === "content_block_delta" ? { ...event, data: { ...event.data, index: 99 } } : event,
+      ),
+  },
   "lose-streamed-calls": {
     description: "A stream holds only the first of several calls.",
     reply: inStreams((reply) => replaceOutput(reply, textOf(reply), only("call", reply).slice(0, 1))),

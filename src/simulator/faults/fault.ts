@@ -3,6 +3,7 @@ import type { Exchange, Rules } from "../exchange.ts";
 import type { Intent } from "../model/intent.ts";
 import type { Random } from "../random.ts";
 import { invalid } from "../refusal.ts";
+import type { StreamEvent } from "../wire/wire.ts";
 
 /** A small change to the pipeline. Each hook edits what it is given in place, or throws a Refusal. */
 export interface Fault {
@@ -16,6 +17,8 @@ export interface Fault {
   intent?(intent: Intent, random: Random): void;
   /** On the finished reply, before it is written. */
   reply?(reply: Reply, exchange: Exchange): void | Promise<void>;
+  /** On a stream's events, before they are framed. Returns the changed list. */
+  events?(events: StreamEvent[]): StreamEvent[];
 }
 
 export type Faults = Record<string, Fault>;

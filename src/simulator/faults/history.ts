@@ -1,4 +1,4 @@
-import { every, hasResults, type Message, only, type Part, type Prompt } from "../conversation.ts";
+import { every, hasResults, type Message, only, type Part, type Prompt, steps } from "../conversation.ts";
 import { invalid } from "../refusal.ts";
 import { charactersPerToken, countInputTokens, unwrap } from "../render.ts";
 import { type Fault, type Faults, refuseIf } from "./fault.ts";
@@ -87,6 +87,17 @@ export const historyFaults: Faults = {
     request(request) {
       request.store = false;
     },
+  },
+  "collapse-results": {
+    description: "Each of a turn's results is overwritten by its last.",
+    prompt({ messages }) {
+      for (const { results } of steps(messages))
+        for (const result of results) result.texts = results.at(-1)?.texts ?? [];
+    },
+  },
+  "reject-replays": {
+    description: "Every history with a call in it is refused, in words that name no cause.",
+    request: refuseIf(({ messages }) => every("call", messages).length > 0, "Request contains an invalid argument."),
   },
   "small-context": {
     description: "Input of over 4,096 tokens is openly refused.",

@@ -25,7 +25,10 @@ interface Kept {
 }
 
 /** A gateway that keeps signatures from its clients and puts them back, filed under `keyOf`. */
-function keeper(keyOf: (call: Call, step: number, exchange: Exchange) => string): Pick<Fault, "request" | "reply"> {
+function keeper(
+  keyOf: (call: Call, step: number, exchange: Exchange) => string,
+  forgets = false,
+): Pick<Fault, "request" | "reply"> {
   const store = perInstance(() => new Store<Kept>());
   return {
     reply(reply, exchange) {
@@ -43,6 +46,7 @@ function keeper(keyOf: (call: Call, step: number, exchange: Exchange) => string)
         if (!call || call.signature || only("reasoning", message).length > 0) continue;
         const kept = store(exchange).get(keyOf(call, step, exchange));
         if (!kept) continue;
+        if (forgets) store(exchange).delete(keyOf(call, step, exchange));
         call.signature = kept.signature;
         message.parts.unshift(...kept.reasoning);
         if (kept.callId !== call.id) throw badSignature(message, kept.reasoning[0] ?? call, exchange);
@@ -112,6 +116,14 @@ export const signatureFaults: Faults = {
   "managed-signatures": {
     description: "A gateway delivers no signatures and keeps them by call id, correctly.",
     ...keeper((call) => call.id ?? call.name + call.args),
+  },
+  "single-use-store": {
+    description: "A gateway keeps signatures by call id, and forgets each once it has put it back.",
+    ...keeper((call) => call.id ?? call.name + call.args, true),
+  },
+  "last-signature-store": {
+    description: "A gateway keeps only the newest signature, whichever conversation it belongs to.",
+    ...keeper((_, step) => String(step)),
   },
   "mixed-up-store": {
     description: "A gateway keeps signatures by first user message, so conversations overwrite each other's.",

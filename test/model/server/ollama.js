@@ -2,15 +2,16 @@ import { execFile } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { freePort, serve } from "./index.js";
+import { freePort, launch } from "../../support/launch.js";
 import { ollama } from "./install.js";
 
 /** Ollama on loopback, keeping its files in `home`. `modelfiles` maps each model's name to its Modelfile. */
 export async function startOllama(home, modelfiles) {
   const program = await ollama();
-  const url = `http://127.0.0.1:${await freePort()}`;
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
   const env = { HOME: home, OLLAMA_HOST: url, OLLAMA_NO_CLOUD: "1" };
-  const close = await serve(program, ["serve"], { readyUrl: url, env });
+  const { close } = await launch({ command: program, args: ["serve"], port, env });
   for (const [name, modelfile] of Object.entries(modelfiles)) {
     await writeFile(join(home, "Modelfile"), modelfile);
     await promisify(execFile)(program, ["create", name], { cwd: home, env });

@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { freePort, launch } from "../../support/launch.js";
 import { installed, run } from "./install.js";
-import { freePort, launch, models } from "./launch.js";
 
+const models = ["gemini-3.8-flash"];
 const version = "1.82.6";
 const packages = `python=3.12 pip litellm=${version} fastapi uvicorn uvloop backoff pyyaml orjson apscheduler pyjwt
   python-multipart cryptography pynacl websockets boto3 mcp rich email-validator`.split(/\s+/);

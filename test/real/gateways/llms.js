@@ -1,6 +1,7 @@
+import { freePort, launch } from "../../support/launch.js";
 import { npmPackage } from "./install.js";
-import { freePort, launch, models } from "./launch.js";
 
+const models = ["gemini-3.8-flash"];
 const version = "1.0.53";
 const main = "new (require(process.argv[1]).default)(JSON.parse(process.argv[2])).start()";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { freePort, launch } from "../../support/launch.js";
 import { npmPackage } from "./install.js";
-import { freePort, launch } from "./launch.js";
 
 const version = "1.15.2";
 const loopback = fileURLToPath(new URL("loopback.cjs", import.meta.url));

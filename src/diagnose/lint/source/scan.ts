@@ -1,7 +1,7 @@
 import { maxDepth } from "../../../json.ts";
 import { UsageError } from "../../../usage-error.ts";
 
-export const maxContainers = 3_000_000;
+const maxContainers = 3_000_000;
 
 /** Where the string that opens at `start` ends. */
 export function endOfString(text: string, start: number): number {

@@ -6,8 +6,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-export const models = ["gemini-3.8-flash", "gemini-4-argon"];
-
 const startupMs = 180_000;
 
 export async function freePort() {
@@ -18,18 +16,20 @@ export async function freePort() {
   return port;
 }
 
-async function answers(url) {
+/** With a health path, only a success counts. */
+async function answers(url, healthPath) {
   try {
-    await (await fetch(url, { signal: AbortSignal.timeout(5000) })).arrayBuffer();
-    return true;
+    const reply = await fetch(url + healthPath, { signal: AbortSignal.timeout(5000) });
+    await reply.arrayBuffer();
+    return reply.ok || !healthPath;
   } catch {
     return false;
   }
 }
 
 /** Runs a server with a bare environment, in a throwaway home that holds `files`, and waits until it answers. */
-export async function launch({ command, args, port, env = {}, files = {} }) {
-  const home = await mkdtemp(join(tmpdir(), "canary-gateway-"));
+export async function launch({ command, args, port, env = {}, files = {}, healthPath = "" }) {
+  const home = await mkdtemp(join(tmpdir(), "canary-server-"));
   for (const [name, content] of Object.entries(files)) await writeFile(join(home, name), content);
 
   const child = spawn(command, args, { cwd: home, env: { HOME: home, ...env }, stdio: ["ignore", "pipe", "pipe"] });
@@ -56,7 +56,7 @@ export async function launch({ command, args, port, env = {}, files = {} }) {
 
   const url = `http://127.0.0.1:${port}`;
   const deadline = Date.now() + startupMs;
-  while (!(await answers(url))) {
+  while (!(await answers(url, healthPath))) {
     if (ended || Date.now() > deadline) {
       await close();
       throw new Error(`${command} did not start:\n${log}`);

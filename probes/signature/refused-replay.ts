@@ -1,0 +1,97 @@
+import {
+  Arm,
+  compare,
+  type Exchange,
+  type Experiment,
+  isSignatureRefusal,
+  NoVerdict,
+  oneCall,
+  type Remedy,
+  remedy,
+  replay,
+  sendOpening,
+  type Target,
+  turnsOf,
+  type Verdict,
+} from "../../src/kit.ts";
+import { acceptance, isRefused, tryEdits } from "./signed.ts";
+
+export type Replay = (target: Target, which: number) => Promise<Exchange>;
+
+/** Says what it means that unchanged replays were refused, and tries the remedies. */
+export async function judgeRefusals(
+  target: Target,
+  send: Replay,
+  seen: Experiment,
+  refused: Exchange,
+): Promise<Verdict<"stripped" | "rejected" | "single-use">> {
+  const named = isSignatureRefusal(refused);
+  const experiment = named ? seen : await againstOpenings(target, send);
+  const { trials } = experiment;
+  const someAccepted = trials.misses.length < trials.seen.length;
+  const undelivered = turnsOf(refused.conversation).some((turn) => turn.signatures.length === 0);
+  const were = `${trials.wrong()} unchanged replays were refused`;
+  const said = `It said: ${refused.refusal?.message}`;
+
+  if (someAccepted && undelivered && (await worksOnce(target))) {
+    const summary = `${were}, though 8 of 8 first replays of a turn were accepted. ${said}`;
+    return { outcome: "single-use", experiment, summary, remedies: [remedy("new-conversation", true)] };
+  }
+
+  const edits = await tryEdits(target, refused);
+  const remedies = [...(await tryAgain(target, refused, send, someAccepted)), ...edits];
+  const isMissing = named ? refused.refusal?.kind === "signature-missing" : edits.some(({ worked }) => worked);
+  if (undelivered && isMissing) {
+    const summary = `${were} for lack of a signature that the reply never held. ${said}`;
+    return {
+      outcome: "stripped",
+      experiment,
+      remedies,
+      summary,
+      cause: "The endpoint leaves the signature out of its reply.",
+    };
+  }
+  const upstreams = [...new Set(trials.seen.flatMap(({ exchange }) => exchange.served.upstream ?? []))];
+  const unnamed = named ? undefined : "Not shown: the error does not name the signature.";
+  const cause = upstreams.length > 1 ? `Turns are spread over ${upstreams.join(" and ")}.` : unnamed;
+  return { outcome: "rejected", experiment, remedies, summary: `${were}. ${said}`, cause };
+}
+
+/** An error that does not name the signature could hit any request, so openings must be shown to go through. */
+async function againstOpenings(target: Target, send: Replay): Promise<Experiment> {
+  const experiment = await compare(target, {
+    trial: async (which) => acceptance(await send(target, which)),
+    control: async (which) => acceptance(await sendOpening(target, oneCall, 22 + which)),
+    guessable: true,
+  });
+  if (experiment.fault) return experiment;
+  throw new NoVerdict("thin-evidence", "Some replays were refused, but it did not happen again.");
+}
+
+/** A store that forgets what it has handed back refuses only our reuse of an opening. */
+async function worksOnce(target: Target): Promise<boolean> {
+  let set = 23;
+  const firstReplays = new Arm(async () => {
+    const exchange = await sendOpening(target, oneCall, set++);
+    if (!exchange.usable)
+      return { exchange, noEvidence: new NoVerdict("no-tool-call", "The model did not make the call.") };
+    return acceptance(await target.send(replay(exchange)));
+  });
+  // One after another, so that a balancer that takes turns sends each replay to another route than its opening.
+  for (let size = 1; size <= 8 && firstReplays.misses.length === 0; size++) await firstReplays.fill(size);
+  return firstReplays.misses.length === 0;
+}
+
+async function tryAgain(target: Target, refused: Exchange, send: Replay, someAccepted: boolean): Promise<Remedy[]> {
+  const works = async (sent: Promise<Exchange>) => !isRefused(await sent);
+  const fresh = await sendOpening(target, oneCall, 21);
+  const resent = await Promise.all(
+    Array.from({ length: someAccepted ? 6 : 1 }, () => works(target.send(refused.conversation))),
+  );
+  const unstreamed = target.streamed ? await works(send(target.inMode(false), 0)).catch(() => undefined) : undefined;
+  return [
+    remedy("resend", resent.includes(true)),
+    ...(fresh.usable ? [remedy("new-conversation", await works(target.send(replay(fresh))))] : []),
+    ...(unstreamed === undefined ? [] : [remedy("no-stream", unstreamed)]),
+  ];
+}

@@ -1,0 +1,49 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import * as z from "zod";
+import { oneLine } from "../text.ts";
+import { UsageError } from "../usage-error.ts";
+
+const stored = z.object({
+  provider: z.string(),
+  model: z.string(),
+  probe: z.string(),
+  variant: z.string().optional(),
+  streamed: z.boolean().optional(),
+  status: z.string(),
+  outcome: z.string(),
+  evidence: z.object({ setup: z.record(z.string(), z.record(z.string(), z.unknown())) }).optional(),
+});
+const reproFile = z.object({ simulated: z.boolean(), result: stored.optional(), results: z.array(stored).optional() });
+export type Finding = z.output<typeof stored> & { simulated: boolean };
+
+export async function findingsAt(path: string): Promise<Finding[]> {
+  const findings = (await Promise.all(filesAt(path).map(readFindings))).flat();
+  if (findings.length === 0) throw new UsageError(oneLine(`${path} holds no finding to replay.`));
+  return findings;
+}
+
+/** People name a reproduction's folder, any file in it, a folder of them, or a finding in either format. */
+function filesAt(path: string): string[] {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (!found) throw new UsageError(oneLine(`${path} does not exist.`));
+  if (found.isDirectory()) {
+    const names = readdirSync(path, { recursive: true, encoding: "utf8" });
+    return names.filter((name) => basename(name) === "repro.json").map((name) => join(path, name));
+  }
+  const beside = join(dirname(path), "repro.json");
+  return [existsSync(beside) ? beside : path.replace(/\.md$/, ".json")];
+}
+
+async function readFindings(file: string): Promise<Finding[]> {
+  const refuse = (cause: string) =>
+    new UsageError(oneLine(`${file} is not a reproduction or finding of canary's: ${cause}`));
+  const parsed = await readFile(file)
+    .then((bytes) => reproFile.safeParse(JSON.parse(new TextDecoder().decode(bytes))))
+    .catch((error: Error) => Promise.reject(refuse(error.message.replace(/, .*is not valid JSON/s, ""))));
+  const { data, error } = parsed;
+  if (!data) throw refuse(`${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}`);
+  const results = data.results ?? (data.result ? [data.result] : []);
+  return results.filter(({ evidence }) => evidence).map((result) => ({ ...result, simulated: data.simulated }));
+}
