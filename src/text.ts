@@ -14,3 +14,5 @@ export function clip(text: string, length: number): string {
 export function plural(count: number, noun: string, many = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : many}`;
 }
+
+export const listed = (names: string[]): string => names.join(", ").replace(/, (?=[^,]*$)/, " and ");

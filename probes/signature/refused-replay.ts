@@ -88,7 +88,9 @@ async function tryAgain(target: Target, refused: Exchange, send: Replay, someAcc
   const resent = await Promise.all(
     Array.from({ length: someAccepted ? 6 : 1 }, () => works(target.send(refused.conversation))),
   );
-  const unstreamed = target.streamed ? await works(send(target.inMode(false), 0)).catch(() => undefined) : undefined;
+  // Where refusals come and go, one accepted try says nothing about streaming.
+  const unstreamed =
+    target.streamed && !someAccepted ? await works(send(target.inMode(false), 0)).catch(() => undefined) : undefined;
   return [
     remedy("resend", resent.includes(true)),
     ...(fresh.usable ? [remedy("new-conversation", await works(target.send(replay(fresh))))] : []),

@@ -33,6 +33,7 @@ const wordings: [Problem["kind"], RegExp][] = [
     "signature-invalid",
     /(corrupted|invalid) thought[_ ]?signature|thought[_ ]?signature is (not valid|invalid)|thought_signature \(type_bytes\)|invalid (signature|data) in (redacted_)?thinking|blocks in the latest assistant message cannot be modified|invalid_encrypted_content|encrypted content .{0,200}could not be verified/,
   ],
+  ["refused", /no endpoints found that support/],
   ["bad-generation", /tool_use_failed|failed to parse (input at pos|tool call)|error parsing tool call/],
   [
     "context-length",

@@ -77,7 +77,7 @@ export async function runTarget(planned: PlannedTarget, options: TargetRunOption
 async function greet(session: Session, streamed: boolean): Promise<undefined> {
   const { refusal } = await attemptOpening(session.target({ streamed, alone: false, log: new Set() }), twoCalls, 0);
   if (!refusal || refusal.kind === "bad-generation") return undefined;
-  const aboutTools = /(not|n't) support\w* (tool|function)|(tool|function)[\w ]{0,12} (is|are) not supported/i;
+  const aboutTools = /(not|n't|that) support\w* (tool|function)|(tool|function)[\w ]{0,12} (is|are) not supported/i;
   if (aboutTools.test(refusal.message)) throw new NoVerdict("unsupported", `Tools are refused: ${refusal.message}`);
   throw new NoVerdict(
     "request-refused",

@@ -3,6 +3,7 @@ import type { Refusal } from "../conversation/exchange.ts";
 import { observe } from "../engine/arm.ts";
 import { compare } from "../engine/experiment.ts";
 import { NoVerdict, type Target, type Verdict } from "../engine/probe.ts";
+import { listed } from "../text.ts";
 import { mentions, newCode } from "./codes.ts";
 import { askForCodes, type Scenario } from "./opening.ts";
 import { type RemedyId, remedy } from "./remedies.ts";
@@ -46,7 +47,7 @@ export async function deliver<Slot extends string, const Outcome extends string>
   delivery: Delivery<Slot, Outcome>,
 ): Promise<Verdict<Outcome>> {
   const slots = Object.keys(delivery.slots) as Slot[];
-  const named = (some: Slot[]) => some.map((slot) => delivery.slots[slot]).join(" and ");
+  const named = (some: Slot[]) => listed(some.map((slot) => delivery.slots[slot]));
   const sample = (build: Build<Slot>) => async (which: number) => {
     const values = Object.fromEntries(slots.map((slot) => [slot, newCode()])) as Record<Slot, string>;
     const exchange = await target.send(await build(values, which));

@@ -2,6 +2,7 @@ import { type Conversation, type Tool, user } from "../conversation/conversation
 import type { Exchange } from "../conversation/exchange.ts";
 import { NoVerdict, type Target } from "../engine/probe.ts";
 import { string } from "../json.ts";
+import { listed } from "../text.ts";
 
 // The access-code scenario, which most probes start from. It matches the published test, so findings compare.
 
@@ -21,7 +22,6 @@ export function cities(count: number, set: number): string[] {
   return Array.from({ length: count }, (_, at) => cityNames[(set * 3 + at) % cityNames.length] ?? "");
 }
 
-const listed = (names: string[]): string => names.join(", ").replace(/, (?=[^,]*$)/, " and ");
 const answerForm = (names: string[]): string => names.map((name) => `${name}=<code>`).join(", ");
 
 export interface Scenario {
