@@ -5,6 +5,7 @@ import {
   type Experiment,
   isSignatureRefusal,
   NoVerdict,
+  noCall,
   oneCall,
   type Remedy,
   remedy,
@@ -73,8 +74,7 @@ async function worksOnce(target: Target): Promise<boolean> {
   let set = 23;
   const firstReplays = new Arm(async () => {
     const exchange = await sendOpening(target, oneCall, set++);
-    if (!exchange.usable)
-      return { exchange, noEvidence: new NoVerdict("no-tool-call", "The model did not make the call.") };
+    if (!exchange.usable) return noCall(exchange);
     return acceptance(await target.send(replay(exchange)));
   });
   // One after another, so that a balancer that takes turns sends each replay to another route than its opening.

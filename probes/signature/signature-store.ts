@@ -6,6 +6,7 @@ import {
   mentions,
   NoVerdict,
   newCode,
+  noCall,
   type Observation,
   oneCall,
   ownReplay,
@@ -70,8 +71,7 @@ async function interleave(target: Target, sets: number[]): Promise<Observation> 
   const openings: Exchange[] = [];
   for (const set of sets) {
     const exchange = await sendOpening(target, oneCall, set);
-    if (!exchange.usable)
-      return { exchange, noEvidence: new NoVerdict("no-tool-call", "The model did not make the call.") };
+    if (!exchange.usable) return noCall(exchange);
     openings.push(exchange);
   }
 

@@ -6,9 +6,10 @@ import {
   isObject,
   type Json,
   type JsonObject,
-  NoVerdict,
   newCode,
+  noCall,
   observe,
+  offer,
   otherMode,
   parseJson,
   randomText,
@@ -74,14 +75,10 @@ async function judge(
 ): Promise<Verdict<"intact" | "altered" | "suspected" | "rounded">> {
   const store = (sender: Target) => async () => {
     const values = newValues();
-    const exchange = await sender.send(askToStore(values));
-    if (exchange.refusal?.kind === "refused")
-      throw new NoVerdict("unsupported", `Refused: ${exchange.refusal.message}`);
+    const exchange = await offer(sender, askToStore(values));
     const [call] = exchange.turn.calls;
     const seen = observe(exchange, () => changeIn(values, call?.arguments ?? {}));
-    return call || seen.noEvidence
-      ? seen
-      : { exchange, noEvidence: new NoVerdict("no-tool-call", "The model did not make the call.") };
+    return call || seen.noEvidence ? seen : noCall(exchange);
   };
   const echo = async () => {
     const values = newValues();

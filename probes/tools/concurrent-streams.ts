@@ -6,6 +6,7 @@ import {
   type Opening,
   observe,
   remedy,
+  requireSupport,
   sendOpening,
   threeCalls,
 } from "../../src/kit.ts";
@@ -49,8 +50,7 @@ export default defineProbe({
 });
 
 function worstOf(openings: Opening[]): Observation {
-  const refusal = openings.find((opening) => opening.refusal?.kind === "refused")?.refusal;
-  if (refusal) throw new NoVerdict("unsupported", `Refused: ${refusal.message}`);
+  openings.forEach(requireSupport);
   const seen = openings.map((opening) =>
     observe(opening, () => (opening.called.length === 0 || opening.called.includes("")) && "broken"),
   );

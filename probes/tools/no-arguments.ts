@@ -3,8 +3,9 @@ import {
   defineProbe,
   type Exchange,
   type JsonObject,
-  NoVerdict,
+  noCall,
   observe,
+  offer,
   otherMode,
   remedy,
   replay,
@@ -17,7 +18,7 @@ const oneParameter = { type: "object", properties: { scope: { type: "string", en
 
 function ask(target: Target, parameters: JsonObject, which: number): Promise<Exchange> {
   const text = `Call the get_token tool, then reply with its result${which ? " alone" : " and nothing else"}.`;
-  return target.send({
+  return offer(target, {
     messages: [user(text)],
     tools: [{ name: "get_token", description: "Returns a token.", parameters }],
   });
@@ -44,8 +45,6 @@ export default defineProbe({
   async run(target) {
     const call = (sender: Target) => async (which: number) => {
       const exchange = await ask(sender, noParameters, which);
-      if (exchange.refusal?.kind === "refused")
-        throw new NoVerdict("unsupported", `Refused: ${exchange.refusal.message}`);
       return observe(exchange, ({ turn }) => turn.calls.length === 0 && "call-lost");
     };
     const arrival = await compare(target, { trial: call(target), control: call(target.inMode(!target.streamed)) });
@@ -58,8 +57,7 @@ export default defineProbe({
     const unreplayed = [...calls];
     const replayed = (parameters: JsonObject, ready: Exchange[]) => async (which: number) => {
       const exchange = ready.pop() ?? (await ask(target, parameters, which));
-      if (exchange.turn.calls.length === 0)
-        return { exchange, noEvidence: new NoVerdict("no-tool-call", "The model did not make the call.") };
+      if (exchange.turn.calls.length === 0) return noCall(exchange);
       return observe(await target.send(replay(exchange)), () => false);
     };
     const experiment = await compare(target, {

@@ -5,6 +5,7 @@ import {
   NoVerdict,
   newCode,
   observe,
+  offer,
   oneCall,
   open,
   randomText,
@@ -66,8 +67,7 @@ export default defineProbe({
       async run(target) {
         const experiment = await repeat(target, async (which) => {
           const { conversation, turn, cities } = await open(target, cached, which);
-          const exchange = await target.send({ ...conversation, toolChoice: "none" });
-          if (exchange.refusal) throw new NoVerdict("unsupported", `Refused: ${exchange.refusal.message}`);
+          const exchange = await offer(target, { ...conversation, toolChoice: "none" });
           const id = turn.calls[0]?.id;
           if (!id || exchange.turn.calls[0]?.id !== id) return { exchange };
           // Where ids are constant or derived from the call, another prompt gets the same one too.

@@ -10,6 +10,7 @@ import {
   observed,
   remedy,
   repeat,
+  requireSupport,
   type Scenario,
   type Target,
   threeCalls,
@@ -81,8 +82,7 @@ async function judge(target: Target, scenario: Scenario): Promise<Verdict<Outcom
     () =>
       attemptOpening(sender, scenario, attempt++);
   const first = await attemptOpening(target, scenario, 0);
-  if (first.refusal?.kind === "refused")
-    throw new NoVerdict("unsupported", `Streaming is refused: ${first.refusal.message}`);
+  requireSupport(first);
   if (first.deviations.includes("not-streamed")) throw new NoVerdict("unsupported", "The reply was not a stream.");
   const remedies = async () => [remedy("no-stream", !damageIn(await attemptOpening(plain, scenario, 0), 1))];
 

@@ -3,23 +3,58 @@ import {
   type Conversation,
   compare,
   defineProbe,
+  type Exchange,
   getCode,
   NoVerdict,
   newCode,
   type Observation,
   observe,
   observed,
+  offer,
   oneCall,
   open,
   remedy,
   repeat,
+  type Scenario,
   type Target,
   twoCalls,
   user,
   type Verdict,
 } from "../../src/kit.ts";
-
 import { markup } from "./markup.ts";
+
+interface Option {
+  name: string;
+  /** What the prompt asks for. Without one, it is a greeting. */
+  against?: Scenario;
+  setting: Partial<Conversation>;
+  isObeyed(calls: Call[]): boolean;
+}
+
+const logVisit = { ...getCode, name: `log_${newCode().toLowerCase()}`, description: "Logs a visit to a city." };
+
+const forced: Option = {
+  name: "a forced tool",
+  setting: { tools: [getCode, logVisit], toolChoice: { name: logVisit.name } },
+  isObeyed: (calls) => calls.length > 0 && calls.every(({ name }) => name === logVisit.name),
+};
+const required: Option = {
+  name: "a required call",
+  setting: { toolChoice: "required" },
+  isObeyed: (calls) => calls.length > 0,
+};
+const forbidden: Option = {
+  name: "forbidden tools",
+  against: oneCall,
+  setting: { toolChoice: "none" },
+  isObeyed: (calls) => calls.length === 0,
+};
+const oneAtMost: Option = {
+  name: "parallel calls off",
+  against: twoCalls,
+  setting: { parallelCalls: false },
+  isObeyed: (calls) => calls.length <= 1,
+};
 
 export default defineProbe({
   id: "tool-choice",
@@ -34,134 +69,70 @@ export default defineProbe({
     ignored: { status: "fail", title: "A tool-choice option is accepted and has no effect" },
     "tools-disabled": { status: "warn", title: "A JSON response format turns tools off" },
   },
-  async run(target) {
-    const name = `log_${newCode().toLowerCase()}`;
-    const tools = [getCode, { ...getCode, name, description: "Logs a visit to a city." }];
-    const forced = (which: number) => ({ ...greeting(which), tools, toolChoice: { name } });
-    return judge(
-      target,
-      "a forced tool",
-      await unforced(target),
-      forced,
-      (calls) => calls.length > 0 && calls.every((call) => call.name === name),
-    );
-  },
+  run: (target) => judge(target, forced),
   variants: {
-    required: {
-      run: async (target) =>
-        judge(
-          target,
-          "a required call",
-          await unforced(target),
-          (which) => ({ ...greeting(which), toolChoice: "required" }),
-          (calls) => calls.length > 0,
-        ),
-    },
-    none: {
-      needs: "forbid-tools",
-      async run(target) {
-        const forbidden = async (which: number) => ({
-          ...(await open(target, oneCall, which)).conversation,
-          toolChoice: "none" as const,
-        });
-        return judge(
-          target,
-          "forbidden tools",
-          { exchange: await open(target, oneCall) },
-          forbidden,
-          (calls) => calls.length === 0,
-        );
-      },
-    },
-    "no-parallel": {
-      needs: "parallel-switch",
-      async run(target) {
-        const limited = async (which: number) => ({
-          ...(await open(target, twoCalls, which)).conversation,
-          parallelCalls: false as const,
-        });
-        return judge(
-          target,
-          "parallel calls off",
-          { exchange: await open(target, twoCalls) },
-          limited,
-          (calls) => calls.length <= 1,
-        );
-      },
-    },
-    "json-format": {
-      needs: "json-answer",
-      async run(target) {
-        const sample = (jsonAnswer?: true) => async (which: number) => {
-          const { conversation } = await open(target, oneCall, which);
-          return attempt(
-            target,
-            { ...conversation, system: ["Give your final answer as JSON."], jsonAnswer },
-            (calls) => calls.length > 0,
-          );
-        };
-        const experiment = await compare(target, { trial: sample(true), control: sample() });
-        const { trials, controls, fault } = experiment;
-        const summary = `${trials.right()} requests with a JSON format got the call`;
-        if (!fault) return { outcome: "honoured", experiment, summary: `${summary}.` };
-        const remedies = [remedy("no-json-format", true)];
-        return {
-          outcome: "tools-disabled",
-          experiment,
-          remedies,
-          summary: `${summary}; ${controls.right()} without it did.`,
-        };
-      },
-    },
+    required: { run: (target) => judge(target, required) },
+    none: { needs: "forbid-tools", run: (target) => judge(target, forbidden) },
+    "no-parallel": { needs: "parallel-switch", run: (target) => judge(target, oneAtMost) },
+    "json-format": { needs: "json-answer", run: judgeJsonFormat },
   },
 });
 
-const greeting = (which: number): Conversation => ({
-  messages: [user(which ? "Say hello, briefly." : "Say hello.")],
-  tools: [getCode],
-});
-
-async function unforced(target: Target): Promise<Observation> {
-  const exchange = await target.shared("greeting", (sharer) => sharer.send(greeting(0)));
-  return { exchange, wrong: exchange.turn.calls.length > 0 ? "called" : undefined };
+function withoutOption(target: Target, { against }: Option, which: number): Promise<Exchange> {
+  if (against) return open(target, against, which);
+  const greeting = { messages: [user(which ? "Say hello, briefly." : "Say hello.")], tools: [getCode] };
+  return target.shared(`greeting ${which}`, (sharer) => sharer.send(greeting));
 }
 
-async function attempt(
-  target: Target,
-  conversation: Conversation,
-  obeys: (calls: Call[]) => boolean,
-): Promise<Observation> {
-  const exchange = await target.send(conversation);
-  if (exchange.refusal?.kind === "refused") throw new NoVerdict("unsupported", `Refused: ${exchange.refusal.message}`);
-  if (!obeys(exchange.turn.calls) && exchange.turn.calls.length === 0 && markup.test(exchange.turn.text)) {
-    const noEvidence = new NoVerdict("blocked", "The call came as raw markup.", { blockedBy: "markup-leak" });
-    return { exchange, noEvidence };
-  }
-  return observe(exchange, ({ turn }) => !obeys(turn.calls) && "ignored");
+async function attempt(target: Target, conversation: Conversation, { isObeyed }: Option): Promise<Observation> {
+  const exchange = await offer(target, conversation);
+  const { calls, text } = exchange.turn;
+  if (isObeyed(calls) || calls.length > 0 || !markup.test(text))
+    return observe(exchange, () => !isObeyed(calls) && "ignored");
+  return {
+    exchange,
+    noEvidence: new NoVerdict("blocked", "The call came as raw markup.", { blockedBy: "markup-leak" }),
+  };
 }
 
 /** These options bind the server whatever the model would do, so the control only gives a pass its meaning. */
-async function judge(
-  target: Target,
-  option: string,
-  control: Observation,
-  request: (which: number) => Conversation | Promise<Conversation>,
-  obeys: (calls: Call[]) => boolean,
-): Promise<Verdict<"honoured" | "ignored">> {
-  const found = await repeat(target, async (which) => attempt(target, await request(which), obeys));
-  const experiment = { ...found, controls: observed([control]).trials };
-  const requests = `requests with ${option}`;
+async function judge(target: Target, option: Option): Promise<Verdict<"honoured" | "ignored">> {
+  const found = await repeat(target, async (which) => {
+    const { conversation } = await withoutOption(target, option, which);
+    return attempt(target, { ...conversation, ...option.setting }, option);
+  });
+  const twin = await withoutOption(target, option, 0);
+  const obeysAnyway = option.isObeyed(twin.turn.calls);
+  const experiment = {
+    ...found,
+    controls: observed([{ exchange: twin, wrong: obeysAnyway ? "obeyed" : undefined }]).trials,
+  };
+  const requests = `requests with ${option.name} were`;
   if (found.fault)
-    return {
-      outcome: "ignored",
-      experiment,
-      summary: `${found.trials.wrong()} ${requests} were accepted and not obeyed.`,
-    };
-  if (control.wrong)
-    return { outcome: "weak-model", experiment, summary: "The model calls a tool even when it is only greeted." };
+    return { outcome: "ignored", experiment, summary: `${found.trials.wrong()} ${requests} accepted and not obeyed.` };
+  if (obeysAnyway)
+    return { outcome: "weak-model", experiment, summary: "The model calls the tool even when it is only greeted." };
   return {
     outcome: "honoured",
     experiment,
-    summary: `${found.trials.right()} ${requests} were obeyed; without it the model did otherwise.`,
+    summary: `${found.trials.right()} ${requests} obeyed; without it the model did otherwise.`,
+  };
+}
+
+async function judgeJsonFormat(target: Target): Promise<Verdict<"honoured" | "tools-disabled">> {
+  const sample = (jsonAnswer?: true) => async (which: number) => {
+    const { conversation } = await open(target, oneCall, which);
+    return attempt(target, { ...conversation, system: ["Give your final answer as JSON."], jsonAnswer }, required);
+  };
+  const experiment = await compare(target, { trial: sample(true), control: sample() });
+  const { trials, controls, fault } = experiment;
+  const summary = `${trials.right()} requests with a JSON format got the call`;
+  if (!fault) return { outcome: "honoured", experiment, summary: `${summary}.` };
+  const remedies = [remedy("no-json-format", true)];
+  return {
+    outcome: "tools-disabled",
+    experiment,
+    remedies,
+    summary: `${summary}; ${controls.right()} without it did.`,
   };
 }

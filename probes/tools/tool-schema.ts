@@ -5,9 +5,10 @@ import {
   defineProbe,
   deliver,
   type JsonObject,
-  NoVerdict,
   newCode,
+  noCall,
   observe,
+  offer,
   remedy,
   type Target,
   type Tool,
@@ -121,11 +122,9 @@ const optionals = { note: { type: "string" }, limit: { type: "integer" }, verbos
 function sample(target: Target, tool: Pick<Tool, "name" | "strict">, isWrong: (call: Call) => boolean) {
   return async (which: number) => {
     const parameters = { type: "object", properties: { shelf: only(newCode()), ...optionals }, required: ["shelf"] };
-    const exchange = await target.send(askToCall({ ...tool, parameters }, which));
-    if (exchange.refusal?.kind === "refused")
-      throw new NoVerdict("unsupported", `Refused: ${exchange.refusal.message}`);
+    const exchange = await offer(target, askToCall({ ...tool, parameters }, which));
     const [call] = exchange.turn.calls;
-    if (!call) return { exchange, noEvidence: new NoVerdict("no-tool-call", "The model did not make the call.") };
+    if (!call) return noCall(exchange);
     return observe(exchange, () => isWrong(call) && "changed");
   };
 }

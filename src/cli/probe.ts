@@ -14,8 +14,7 @@ import { UsageError } from "../usage-error.ts";
 import { startProgress } from "./progress.ts";
 import { prepareOutput, publish } from "./publish.ts";
 import { openSource, type SourceOptions } from "./source.ts";
-
-import { optimiseOnlyLongRuns } from "./tuning.ts";
+import { tuneForProbing } from "./tuning.ts";
 
 export interface Options extends SourceOptions, Selection {
   timeout?: number;
@@ -31,10 +30,10 @@ export interface Options extends SourceOptions, Selection {
 const interruptedCode = 130;
 
 export async function run(options: Options): Promise<number> {
-  const countReply = optimiseOnlyLongRuns();
+  tuneForProbing();
   const { config, close, partial } = await openSource(options);
   try {
-    return await probe(withLimits(config, options), options, !partial, countReply);
+    return await probe(withLimits(config, options), options, !partial);
   } finally {
     await close?.();
   }
@@ -49,7 +48,7 @@ export function withLimits(config: Config, { timeout, concurrency }: Pick<Option
   return { ...config, providers };
 }
 
-async function probe(config: Config, options: Options, fromConfig: boolean, onReply: () => void): Promise<number> {
+async function probe(config: Config, options: Options, fromConfig: boolean): Promise<number> {
   const planned = plan(config, options);
   if (options.dryRun) return (await import("./dry-run.ts")).dryRun(config, planned, options);
   // A shard may be dealt nothing, or only providers without a key. The merge still needs its file.
@@ -58,7 +57,7 @@ async function probe(config: Config, options: Options, fromConfig: boolean, onRe
   const simulated = options.demo ?? false;
   const out = options.out ?? (simulated ? "reports/demo" : "reports");
   await prepareOutput(out, simulated);
-  const measured = await measure(config, planned, options, onReply);
+  const measured = await measure(config, planned, options);
   const result: Run = { ...measured, simulated, note: options.note, fromConfig };
 
   // The verdicts were paid for, so they are shown before anything that could fail.
@@ -73,20 +72,15 @@ async function probe(config: Config, options: Options, fromConfig: boolean, onRe
   return simulated ? 0 : exitCode(result.results, changes, options.failOn);
 }
 
-async function measure(config: Config, planned: PlannedTarget[], options: Options, onReply: () => void): Promise<Run> {
+async function measure(config: Config, planned: PlannedTarget[], options: Options): Promise<Run> {
   const interruption = new AbortController();
   const interrupt = () => interruption.abort();
   process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
   const { stop, ...progress } = startProgress(planned);
   try {
-    const onExchange = () => {
-      progress.onReply();
-      onReply();
-    };
     return await execute(config, {
       ...options,
       ...progress,
-      onExchange,
       env: process.env,
       signal: interruption.signal,
     });

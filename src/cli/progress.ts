@@ -3,7 +3,7 @@ import type { RunOptions } from "../engine/run.ts";
 import { statusCounts } from "../report/terminal.ts";
 import { clip, oneLine, plural } from "../text.ts";
 
-type Progress = Pick<RunOptions, "onResult" | "onTarget"> & { onReply(): void; stop(): void };
+type Progress = Pick<RunOptions, "onResult" | "onTarget" | "onExchange"> & { stop(): void };
 
 /** On standard error: one line that is redrawn on a terminal, and plain lines anywhere else. */
 export function startProgress(planned: PlannedTarget[]): Progress {
@@ -17,7 +17,7 @@ export function startProgress(planned: PlannedTarget[]): Progress {
   const timer = setInterval(() => (live ? redraw(status() + latest) : console.error(status())), live ? 100 : 30_000);
 
   return {
-    onReply: () => done.replies++,
+    onExchange: () => done.replies++,
     onResult({ probe, status }) {
       done.verdicts++;
       latest = `; ${probe}: ${status}`;
