@@ -97,11 +97,9 @@ export async function judgePairing(
   return { ...swap, outcome: "swapped", cause: await causeOfSwap(target, fault.exchange) };
 }
 
-async function causeOfSwap(target: Target, { conversation }: Exchange): Promise<string> {
+async function causeOfSwap(target: Target, base: Exchange): Promise<string> {
   // The swap is established, so an outage now must not undo it.
-  const tokens = await checkTokens(target, { base: conversation, padded: withLongerIds(conversation) }).catch(
-    () => "unknown",
-  );
+  const tokens = await checkTokens(target, { base, padded: withLongerIds(base.conversation) }).catch(() => "unknown");
   if (tokens === "dropped") {
     return "The server: the ids never reach the model. Longer ids leave the reported input tokens unchanged, while a longer prompt moves them.";
   }

@@ -1,7 +1,7 @@
 import type { Case, Probe } from "./probe.ts";
 import { type Finished, isAccusation } from "./result.ts";
 
-const failedControl = ["weak-model", "thin-evidence", "replay-refused"];
+const failedControl = ["weak-model", "thin-evidence", "not-shown", "replay-refused"];
 const failedOpening = ["no-tool-call", "no-parallel-calls"];
 
 /** Whether a fault found by `suspect` would account for how `finished` ended. */

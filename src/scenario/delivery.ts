@@ -1,7 +1,7 @@
 import type { Conversation } from "../conversation/conversation.ts";
 import type { Refusal } from "../conversation/exchange.ts";
 import { observe } from "../engine/arm.ts";
-import { compare } from "../engine/experiment.ts";
+import { compare, type Experiment, observed } from "../engine/experiment.ts";
 import { NoVerdict, type Target, type Verdict } from "../engine/probe.ts";
 import { listed } from "../text.ts";
 import { mentions, newCode } from "./codes.ts";
@@ -65,7 +65,32 @@ export async function deliver<Slot extends string, const Outcome extends string>
     throw new NoVerdict(outcome, `The request was refused: ${refusal.message}`);
   };
 
-  const experiment = await compare(target, { trial, control });
+  type Seen = Awaited<ReturnType<typeof trial>>;
+  const reachOf = async ({ exchange, missing, values, which }: Seen) => {
+    const longer = Object.fromEntries(missing.map((slot) => [slot, `${values[slot]} ${padding}`]));
+    const padded = await delivery.trial({ ...values, ...longer }, which);
+    return checkTokens(target, {
+      base: exchange,
+      padded,
+      reference: await delivery.twin(values, which),
+      tolerance: 0.1,
+    });
+  };
+  const passedOver = (experiment: Experiment, summary: string): Verdict<Outcome> => ({
+    outcome: "not-shown",
+    experiment,
+    summary: `${summary} It counts as input, so the model may have passed over it.`,
+  });
+
+  // After two misses the token count comes first. If it rules out an accusation, more trials would be wasted.
+  const first = await trial(0);
+  const early = first.wrong === "lost" ? [first, await trial(1)] : [first];
+  const earlyReach = early.every(({ wrong }) => wrong === "lost") ? await reachOf(first) : undefined;
+  if (earlyReach === "counted") {
+    return passedOver({ trials: observed(early).trials }, `2 of 2 answers lacked what was in ${named(first.missing)}.`);
+  }
+
+  const experiment = await compare(target, { trial: async (which) => early.shift() ?? trial(which), control });
   const { trials, controls, fault } = experiment;
   const refusal = (fault ?? trials.seen[0])?.exchange.refusal;
   if (!fault) {
@@ -88,25 +113,12 @@ export async function deliver<Slot extends string, const Outcome extends string>
   }
 
   const summary = `${trials.wrong()} answers lacked what was in ${named(fault.missing)}; ${twins}.`;
-  const { values, which } = fault;
-  const [base, reference] = [fault.exchange.conversation, await delivery.twin(values, which)];
-  const checks = fault.missing.map(async (slot) => {
-    const padded = await delivery.trial({ ...values, [slot]: `${values[slot]} ${padding}` }, which);
-    return checkTokens(target, { base, padded, reference, tolerance: 0.1 });
-  });
-  const tokens = await Promise.all(checks);
-  const dropped = fault.missing.filter((_, at) => tokens[at] === "dropped");
-  if (dropped.length > 0) {
-    const cause = `The server: padding ${named(dropped)} leaves the reported input tokens as they were, while padding the prompt raises them.`;
+  const reach = earlyReach ?? (await reachOf(fault));
+  if (reach === "dropped") {
+    const cause = `The server: padding ${named((earlyReach ? first : fault).missing)} leaves the reported input tokens as they were, while padding the prompt raises them.`;
     return { outcome: delivery.lost, experiment, remedies, summary, cause };
   }
-  if (tokens.includes("counted")) {
-    return {
-      outcome: "not-shown",
-      experiment,
-      summary: `${summary} It counts as input, so the model may have passed over it.`,
-    };
-  }
+  if (reach === "counted") return passedOver(experiment, summary);
   if (delivery.needsProof) {
     return {
       outcome: "thin-evidence",

@@ -1,4 +1,5 @@
 import type { Conversation } from "../conversation/conversation.ts";
+import type { Exchange } from "../conversation/exchange.ts";
 import type { Target } from "../engine/probe.ts";
 
 const words =
@@ -12,8 +13,8 @@ export function filler(wordCount: number): string {
 export const padding = filler(150);
 
 export interface TokenCheck {
-  base: Conversation;
-  /** `base`, with only the field under test made longer. */
+  base: Exchange;
+  /** The same request, with only the part under test made longer. */
   padded: Conversation;
   /** Where a longer prompt must move the count. Default: `base`. */
   reference?: Conversation;
@@ -22,22 +23,26 @@ export interface TokenCheck {
 }
 
 /**
- * Whether a field reaches the model, going by the reported input tokens. Only `dropped` is proof:
+ * Whether a part reaches the model, going by the reported input tokens. Only `dropped` is proof:
  * a gateway may count tokens itself, before it drops anything.
  */
 export async function checkTokens(target: Target, check: TokenCheck): Promise<"dropped" | "counted" | "unknown"> {
-  const { base, padded, reference = base, tolerance = 0 } = check;
+  const { base, padded, reference, tolerance = 0 } = check;
+  const before = base.inputTokens;
+  if (before === undefined) return "unknown";
   const count = async (conversation: Conversation) => (await target.send(conversation)).inputTokens ?? Number.NaN;
-  const longerPrompt = reference.messages.map((message, at) =>
+  const [after, short, long] = await Promise.all([
+    count(padded),
+    reference ? count(reference) : before,
+    count(withLongerPrompt(reference ?? base.conversation)),
+  ]);
+  if (!(long > short) || Number.isNaN(after)) return after > before ? "counted" : "unknown";
+  return Math.abs(after - before) <= tolerance * (long - short) ? "dropped" : "counted";
+}
+
+function withLongerPrompt(conversation: Conversation): Conversation {
+  const messages = conversation.messages.map((message, at) =>
     at === 0 && message.role === "user" ? { ...message, text: `${padding}\n\n${message.text}` } : message,
   );
-  const baseCount = count(base);
-  const [before, after, short, long] = await Promise.all([
-    baseCount,
-    count(padded),
-    reference === base ? baseCount : count(reference),
-    count({ ...reference, messages: longerPrompt }),
-  ]);
-  if (!(long > short) || Number.isNaN(after - before)) return after > before ? "counted" : "unknown";
-  return Math.abs(after - before) <= tolerance * (long - short) ? "dropped" : "counted";
+  return { ...conversation, messages };
 }
