@@ -1,6 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 
-const shortRunMs = 2500;
+const shortRunMs = 1500;
 
 /** Sets V8 up for a process that mostly waits for the network. */
 export function tuneForProbing(): void {
