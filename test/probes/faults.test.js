@@ -88,7 +88,6 @@ const table = {
 
 /** Faults that change a verdict without being a finding. */
 const harmless = {
-  "sort-results-by-value": ["tool-order", /inconclusive|pass/],
   "reject-foreign-ids": ["tool-order-scripted", "untestable replay-refused"],
   "reject-dummy-signatures": ["tool-order-scripted", "untestable replay-refused", [chat, gemini]],
   "require-signatures": ["signature-missing", "pass enforced", [responses, anthropic, converse]],

@@ -44,13 +44,6 @@ test.each([
   ["pair-by-position", replay(), swapped],
   ["ignore-ids", replay(), swapped],
   ["reject-order", replay(), "same order"],
-  [
-    "sort-results-by-value",
-    async (url) =>
-      (await replay()(url)) +
-      (await replay(rewritten(/K7Q2ZP|M3X9QD/g, (c) => (c === "K7Q2ZP" ? "M3X9QD" : "K7Q2ZP")))(url)),
-    /(Paris=\w{6}).*\1/,
-  ],
   ["single-call", opening(), /^(?!.*Tokyo)/],
   ["reject-foreign-ids", replay(rewritten(/"call_/g, '"x')), "not issued"],
   ["weak-model", repeated(opening()), "not sure"],

@@ -1,5 +1,5 @@
 import { every, only, type Prompt, steps } from "../conversation.ts";
-import { digest, isOwnCallId } from "../ids.ts";
+import { isOwnCallId } from "../ids.ts";
 import { type Faults, refuseIf } from "./fault.ts";
 
 function hideIds({ messages }: Prompt): void {
@@ -22,18 +22,6 @@ export const pairingFaults: Faults = {
         steps(messages).some(({ calls, results }) => results.some(({ id }, index) => id && id !== calls[index]?.id)),
       "Tool results must be in the same order as the tool calls.",
     ),
-  },
-  "sort-results-by-value": {
-    description: "Results are bound to calls by a hash of their content.",
-    prompt(prompt) {
-      hideIds(prompt);
-      for (const message of prompt.messages) {
-        const sorted = only("result", message)
-          .map((result) => ({ result, rank: digest(result.texts.join()) }))
-          .sort((a, b) => a.rank.localeCompare(b.rank));
-        message.parts = [...sorted.map(({ result }) => result), ...message.parts.filter((p) => p.type !== "result")];
-      }
-    },
   },
   "drop-unordered-results": {
     description: "A result that does not stand in its call's place is left out of the prompt.",
