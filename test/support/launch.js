@@ -28,7 +28,7 @@ async function answers(url, healthPath) {
 }
 
 /** Runs a server with a bare environment, in a throwaway home that holds `files`, and waits until it answers. */
-export async function launch({ command, args, port, env = {}, files = {}, healthPath = "" }) {
+export async function launch({ command, args, port, env = {}, files = {}, healthPath = "", stopSignal = "SIGKILL" }) {
   const home = await mkdtemp(join(tmpdir(), "canary-server-"));
   for (const [name, content] of Object.entries(files)) await writeFile(join(home, name), content);
 
@@ -41,7 +41,7 @@ export async function launch({ command, args, port, env = {}, files = {}, health
   child.stdout.on("data", record);
   child.stderr.on("data", record);
 
-  const kill = () => child.kill("SIGKILL");
+  const kill = () => child.kill(stopSignal);
   process.once("exit", kill);
   let ended = false;
   const closed = new Promise((resolve) => child.once("close", resolve)).then(() => {

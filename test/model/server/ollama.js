@@ -11,7 +11,8 @@ export async function startOllama(home, modelfiles) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const env = { HOME: home, OLLAMA_HOST: url, OLLAMA_NO_CLOUD: "1" };
-  const { close } = await launch({ command: program, args: ["serve"], port, env });
+  // Killed outright, it would leave its model runner behind.
+  const { close } = await launch({ command: program, args: ["serve"], port, env, stopSignal: "SIGTERM" });
   for (const [name, modelfile] of Object.entries(modelfiles)) {
     await writeFile(join(home, "Modelfile"), modelfile);
     await promisify(execFile)(program, ["create", name], { cwd: home, env });
