@@ -40,6 +40,7 @@ const checks = {
   },
 } satisfies Record<string, Check>;
 type Flaw = keyof typeof checks;
+const flaws = Object.keys(checks) as Flaw[];
 
 function shows(flaw: Flaw, { turn, conversation }: Exchange): boolean {
   const check: Check = checks[flaw];
@@ -77,19 +78,19 @@ export default defineProbe({
 
     // Reuse and refusal do not depend on the stream mode, so streams do not pay for two steps.
     const steps = target.streamed ? undefined : await twoSteps(target, 0);
-    const flaw = (Object.keys(checks) as Flaw[]).find((each) =>
-      target.received().some((exchange) => shows(each, exchange)),
-    );
+    const flaw = flaws.find((each) => target.received().some((exchange) => shows(each, exchange)));
     const refusal = flaw !== "empty" && flaw !== "duplicate" && (await confirmRefusal(target, steps));
     if (refusal) return refusal;
     if (flaw === "reused") await twoSteps(target, 1);
 
     const check: Check | undefined = flaw && checks[flaw];
-    const experiment = await review(target, (exchange) => flaw && shows(flaw, exchange) && flaw, check?.applies);
+    // The review may fetch replies of its own, in which any flaw can be the first.
+    const sought = flaw ? [flaw] : flaws;
+    const experiment = await review(target, (exchange) => sought.find((each) => shows(each, exchange)), check?.applies);
     const { trials, fault } = experiment;
-    if (!flaw || !fault)
-      return { outcome: "sound", experiment, summary: `${trials.right()} replies with calls had sound ids.` };
-    return { outcome: flaw, experiment, summary: `${trials.wrong()} replies ${checks[flaw].says}.` };
+    if (!fault) return { outcome: "sound", experiment, summary: `${trials.right()} replies with calls had sound ids.` };
+    const outcome = fault.wrong as Flaw;
+    return { outcome, experiment, summary: `${trials.wrong(outcome)} replies ${checks[outcome].says}.` };
   },
 });
 

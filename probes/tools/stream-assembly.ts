@@ -15,6 +15,7 @@ import {
   type Target,
   threeCalls,
   type Verdict,
+  withoutReasoning,
 } from "../../src/kit.ts";
 
 const damage = {
@@ -124,6 +125,13 @@ async function judge(target: Target, scenario: Scenario): Promise<Verdict<Outcom
       outcome: "thin-evidence",
       experiment,
       summary: "No stream held two calls, so their indexes were not tested.",
+    };
+  }
+  if (scenario === textFirst && !trials.seen.some(({ exchange }) => withoutReasoning(exchange.turn.text).trim())) {
+    return {
+      outcome: "thin-evidence",
+      experiment,
+      summary: "No stream had text before its calls, so that was not tested.",
     };
   }
   return { outcome: "assembles", experiment, summary: `${trials.right()} streams assembled by index.` };

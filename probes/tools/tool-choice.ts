@@ -7,6 +7,7 @@ import {
   getCode,
   NoVerdict,
   newCode,
+  noCall,
   type Observation,
   observe,
   observed,
@@ -28,6 +29,8 @@ interface Option {
   /** What the prompt asks for. Without one, it is a greeting. */
   against?: Scenario;
   setting: Partial<Conversation>;
+  /** A reply without a call shows nothing about it. */
+  needsCall?: true;
   isObeyed(calls: Call[]): boolean;
 }
 
@@ -53,6 +56,7 @@ const oneAtMost: Option = {
   name: "parallel calls off",
   against: twoCalls,
   setting: { parallelCalls: false },
+  needsCall: true,
   isObeyed: (calls) => calls.length <= 1,
 };
 
@@ -84,9 +88,14 @@ function withoutOption(target: Target, { against }: Option, which: number): Prom
   return target.shared(`greeting ${which}`, (sharer) => sharer.send(greeting));
 }
 
-async function attempt(target: Target, conversation: Conversation, { isObeyed }: Option): Promise<Observation> {
+async function attempt(
+  target: Target,
+  conversation: Conversation,
+  { isObeyed, needsCall }: Option,
+): Promise<Observation> {
   const exchange = await offer(target, conversation);
   const { calls, text } = exchange.turn;
+  if (needsCall && calls.length === 0) return noCall(exchange);
   if (isObeyed(calls) || calls.length > 0 || !markup.test(text))
     return observe(exchange, () => !isObeyed(calls) && "ignored");
   return {

@@ -255,3 +255,29 @@ test("streams that are all cut short are an error, even with token counts on eve
   expect(verdicts(run, ["fail", "warn"])).toEqual({});
   expect(verdicts(run)["stream-assembly"]).toBe("error bad-response");
 });
+
+const withoutCalls = (text) => text.replace(/"tool_calls":\[.*?\}\}\]/, '"tool_calls":[]');
+
+test("ids are checked in the replies that call-ids fetches for itself", async () => {
+  const baseUrl = await behind(
+    (text, { messages }) => (/Paris|one at a time/.test(messages[0].content) ? withoutCalls(text) : text),
+    "long-call-ids",
+  );
+  expect((await first([], "call-ids:basic", { baseUrl })).status).not.toBe("pass");
+});
+
+test("a reply without a call does not show that parallel calls were switched off", async () => {
+  const silent = (text, body) => (body.parallel_tool_calls === false ? withoutCalls(text) : text);
+  expect(await first([], "tool-choice:no-parallel", { baseUrl: await behind(silent) })).toMatchObject({
+    status: "untestable",
+    outcome: "no-tool-call",
+  });
+});
+
+test("text-first does not pass on streams without text", async () => {
+  const baseUrl = await behind((text) => text.replace(/"content":"[^"]*"/g, '"content":""'));
+  expect(await first([], "stream-assembly:text-first", { baseUrl })).toMatchObject({
+    status: "inconclusive",
+    outcome: "thin-evidence",
+  });
+});
