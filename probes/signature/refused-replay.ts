@@ -15,7 +15,7 @@ import {
   turnsOf,
   type Verdict,
 } from "../../src/kit.ts";
-import { acceptance, isRefused, tryEdits } from "./signed.ts";
+import { acceptance, goesThrough, tryEdits } from "./signed.ts";
 
 export type Replay = (target: Target, which: number) => Promise<Exchange>;
 
@@ -83,17 +83,18 @@ async function worksOnce(target: Target): Promise<boolean> {
 }
 
 async function tryAgain(target: Target, refused: Exchange, send: Replay, someAccepted: boolean): Promise<Remedy[]> {
-  const works = async (sent: Promise<Exchange>) => !isRefused(await sent);
   const fresh = await sendOpening(target, oneCall, 21);
   const resent = await Promise.all(
-    Array.from({ length: someAccepted ? 6 : 1 }, () => works(target.send(refused.conversation))),
+    Array.from({ length: someAccepted ? 6 : 1 }, () => goesThrough(target.send(refused.conversation))),
   );
   // Where refusals come and go, one accepted try says nothing about streaming.
   const unstreamed =
-    target.streamed && !someAccepted ? await works(send(target.inMode(false), 0)).catch(() => undefined) : undefined;
+    target.streamed && !someAccepted
+      ? await goesThrough(send(target.inMode(false), 0)).catch(() => undefined)
+      : undefined;
   return [
     remedy("resend", resent.includes(true)),
-    ...(fresh.usable ? [remedy("new-conversation", await works(target.send(replay(fresh))))] : []),
+    ...(fresh.usable ? [remedy("new-conversation", await goesThrough(target.send(replay(fresh))))] : []),
     ...(unstreamed === undefined ? [] : [remedy("no-stream", unstreamed)]),
   ];
 }

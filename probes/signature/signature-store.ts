@@ -38,14 +38,16 @@ export default defineProbe({
       trial: () => interleave(target, [set, set++, set++]),
       control: () => target.alone((alone) => interleave(alone, [set++])),
     });
-    if (!experiment.fault) await asControl(target, Promise.resolve(own));
     const { trials, controls, fault } = experiment;
-    if (!fault)
+    if (!fault) {
+      // Isolation means little where even the unchanged replay is refused.
+      await asControl(target, Promise.resolve(own));
       return {
         outcome: "isolated",
         experiment,
         summary: `${trials.right()} sets of interleaved conversations went through.`,
       };
+    }
     const what = fault.exchange.refusal ? `It said: ${fault.exchange.refusal.message}` : "One got the other's code.";
     return {
       outcome: "mixed-up",

@@ -34,6 +34,8 @@ export const probesOfChanges = [
 
 export const isRefused = ({ refusal }: Exchange): boolean => refusal !== undefined && refusal.kind !== "bad-generation";
 
+export const goesThrough = async (sent: Promise<Exchange>): Promise<boolean> => !isRefused(await sent);
+
 export function acceptance(exchange: Exchange): Observation {
   if (isRefused(exchange)) return { exchange, wrong: exchange.refusal?.kind };
   const { turn, stop } = exchange;
@@ -72,7 +74,7 @@ export function nextTurn(answered: Exchange): Conversation {
 
 /** Tries what a client can change in a refused request. */
 export async function tryEdits(target: Target, { conversation, refusal }: Exchange): Promise<Remedy[]> {
-  const works = async (edited: Conversation) => !isRefused(await target.send(edited));
+  const works = (edited: Conversation) => goesThrough(target.send(edited));
   const hasEarlierTurn = conversation.messages.findLastIndex(({ role }) => role === "user") > 0;
   const isGemini = geminiVersion(target.model) !== undefined || /thought.?signature/i.test(refusal?.message ?? "");
   const takesDummy = target.supports("signed-parts") || (isGemini && !target.supports("native-signatures"));

@@ -85,7 +85,6 @@ async function judge(target: Target, scenario: Scenario): Promise<Verdict<Outcom
   const first = await attemptOpening(target, scenario, 0);
   requireSupport(first);
   if (first.deviations.includes("not-streamed")) throw new NoVerdict("unsupported", "The reply was not a stream.");
-  const remedies = async () => [remedy("no-stream", !damageIn(await attemptOpening(plain, scenario, 0), 1))];
 
   if (!first.usable) {
     // A model that makes one call a turn is held to that.
@@ -116,9 +115,11 @@ async function judge(target: Target, scenario: Scenario): Promise<Verdict<Outcom
   );
   const { trials, fault } = experiment;
   if (fault?.wrong) {
-    const controls = observed([{ exchange: await attemptOpening(plain, scenario, 0) }]).trials;
+    const twin = await attemptOpening(plain, scenario, 0);
+    const controls = observed([{ exchange: twin }]).trials;
+    const remedies = [remedy("no-stream", !damageIn(twin, 1))];
     const summary = `${trials.wrong(fault.wrong)} streams ${breaches[fault.wrong]}.`;
-    return { outcome: fault.wrong, experiment: { ...experiment, controls }, summary, remedies: await remedies() };
+    return { outcome: fault.wrong, experiment: { ...experiment, controls }, summary, remedies };
   }
   if (!trials.seen.some(({ exchange }) => exchange.turn.calls.length > 1)) {
     return {

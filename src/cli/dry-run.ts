@@ -29,8 +29,9 @@ export async function dryRun(config: Config, planned: PlannedTarget[], options: 
     const { provider, model, budget } = target;
     const described = { provider: provider.name, model: publicModel(model), dialect: provider.dialect };
     const access = accessTo(provider, process.env);
-    const rehearsal = rehearsals.get(shapeOf(target)) ?? rehearse(config, target, simulator.url, options);
-    rehearsals.set(shapeOf(target), rehearsal);
+    const shape = shapeOf(target);
+    const rehearsal = rehearsals.get(shape) ?? rehearse(config, target, simulator.url, options);
+    rehearsals.set(shape, rehearsal);
     const { expected, largestInput } = await rehearsal;
     const worstCase = { requests: budget, inputTokens: budget * largestInput, outputTokens: budget * capOf(provider) };
     return { ...described, missing: "missing" in access ? access.missing : undefined, expected, worstCase };

@@ -1,4 +1,4 @@
-import type { Case, Probe } from "./probe.ts";
+import { type Case, isStreamed, type Probe } from "./probe.ts";
 import { type Finished, isAccusation } from "./result.ts";
 
 const failedControl = ["weak-model", "thin-evidence", "not-shown", "replay-refused"];
@@ -9,10 +9,10 @@ export function couldExplain(suspect: Case, finished: Finished, run: { stream: b
   const { probe } = finished.case;
   const { undermines } = suspect.probe;
   if (!undermines || suspect.probe === probe) return false;
-  const isStreamed = (each: Case) => each.streamed ?? run.stream;
-  if (isStreamed(suspect) && !isStreamed(finished.case)) return false;
+  const suspectStreams = isStreamed(suspect, run.stream);
+  if (suspectStreams && !isStreamed(finished.case, run.stream)) return false;
   const ofStreams = undermines.withdraws === "streamed";
-  if (ofStreams && !isStreamed(suspect)) return false;
+  if (ofStreams && !suspectStreams) return false;
 
   const { outcome } = finished.verdict;
   if (!isAccusation(finished)) return failedControl.includes(outcome) || (ofStreams && failedOpening.includes(outcome));

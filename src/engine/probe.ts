@@ -117,6 +117,9 @@ export function casesOf(probe: Probe): Case[] {
   return [{ probe, needs, streamed, run }, ...others];
 }
 
+/** `stream` is whether the run streams everything. */
+export const isStreamed = (each: Case, stream: boolean): boolean => each.streamed ?? stream;
+
 export const caseName = ({ probe, variant }: Case): string => `${probe.id}:${variant ?? "basic"}`;
 
 /** Users' probes may be plain JavaScript, so nothing about them has been checked yet. */

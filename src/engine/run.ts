@@ -1,10 +1,10 @@
 import PQueue from "p-queue";
 import type { Config } from "../config/config.ts";
-import type { Provider } from "../config/provider.ts";
+import { groupBy } from "../group.ts";
 import type { ProbeText, Result, Run } from "../results/run.ts";
 import { Network, type NetworkOptions } from "../transport/network.ts";
 import { publicModel } from "../transport/scrub.ts";
-import { type PlannedTarget, plan, type Selection } from "./plan.ts";
+import { plan, type Selection } from "./plan.ts";
 import type { Probe } from "./probe.ts";
 import { runTarget } from "./target-run.ts";
 
@@ -30,8 +30,7 @@ export async function execute(config: Config, options: RunOptions): Promise<Run>
     onResult: options.onResult ?? (() => {}),
   };
 
-  const byProvider = new Map<Provider, PlannedTarget[]>(planned.map(({ provider }) => [provider, []]));
-  for (const target of planned) byProvider.get(target.provider)?.push(target);
+  const byProvider = groupBy(planned, ({ provider }) => provider);
   // A mistake in a variable must stop the run before anything is sent.
   for (const [provider, [first]] of byProvider) network.endpoint(provider, first?.model ?? "");
 

@@ -6,7 +6,7 @@ import { Endpoint } from "../transport/endpoint.ts";
 import { Failure } from "../transport/failure.ts";
 import { couldExplain } from "./explain.ts";
 import { canRun, type PlannedTarget } from "./plan.ts";
-import { type Case, caseName, casesOf, mayBeCut, NoVerdict, type Probe } from "./probe.ts";
+import { type Case, caseName, casesOf, isStreamed, mayBeCut, NoVerdict, type Probe } from "./probe.ts";
 import { type Finished, isAccusation, statusOf, toResult } from "./result.ts";
 import { Session, type Setting } from "./session.ts";
 
@@ -34,7 +34,6 @@ export async function runTarget(planned: PlannedTarget, options: TargetRunOption
 
   const setting: Setting = { ...options, budget: { left: planned.budget }, pending: new Set() };
   const session = new Session(endpoint, setting);
-  const isStreamed = (each: Case) => each.streamed ?? stream;
   const trouble = await greet(session, stream).catch(toEnding);
   if (trouble) return network.signal.aborted ? [] : endAll(trouble);
 
@@ -46,7 +45,7 @@ export async function runTarget(planned: PlannedTarget, options: TargetRunOption
       each.probe.passive ? Promise.all(planned.cases.filter(({ probe }) => !probe.passive).map(start)) : undefined;
     const finished =
       started.get(caseName(each)) ??
-      Promise.resolve(ready()).then(() => pool.add(() => runCase(session, each, isStreamed(each))));
+      Promise.resolve(ready()).then(() => pool.add(() => runCase(session, each, isStreamed(each, stream))));
     started.set(caseName(each), finished);
     return finished;
   };

@@ -1,6 +1,6 @@
+import { groupBy } from "../group.ts";
 import { targetKey } from "../results/history.ts";
 import type { Result } from "../results/run.ts";
-import { groupBy } from "./model.ts";
 import { caseName, readingText, targetName } from "./wording.ts";
 import { element, markup, xmlDeclaration } from "./xml.ts";
 

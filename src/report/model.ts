@@ -1,5 +1,6 @@
 // The current state of every target, arranged for reading. Markdown, HTML, feed and badges all start here.
 
+import { groupBy } from "../group.ts";
 import { type Case, type Change, changesOf, type History, isBefore, isProblem, targetKey } from "../results/history.ts";
 import type { ProbeText, Result, Severity, Status, TargetId } from "../results/run.ts";
 
@@ -55,15 +56,6 @@ export function changesIn(cases: Case[]): Change[] {
 
 /** The case that speaks for several, such as a probe's variants. */
 export const worst = (cases: Case[]): Case => cases.reduce((a, b) => (rank(b) < rank(a) ? b : a));
-
-export function groupBy<Item>(items: Iterable<Item>, key: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const name = key(item);
-    if (!groups.get(name)?.push(item)) groups.set(name, [item]);
-  }
-  return groups;
-}
 
 export function buildReport(history: History, folder: string): Report {
   const current = new Set(history.probes.map(({ id }) => id));

@@ -1,9 +1,10 @@
 import chalk from "chalk";
 import Table from "cli-table3";
+import { groupBy } from "../group.ts";
 import { targetKey } from "../results/history.ts";
 import type { Result, Run, Status } from "../results/run.ts";
 import { clip, oneLine } from "../text.ts";
-import { gravity, groupBy } from "./model.ts";
+import { gravity } from "./model.ts";
 
 export const width = 80;
 

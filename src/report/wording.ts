@@ -1,9 +1,10 @@
 // Phrases that more than one format uses. All are plain text; each format escapes them in its own way.
 
+import { groupBy } from "../group.ts";
 import { type Case, type CaseId, type Change, isProblem, type Reading } from "../results/history.ts";
 import type { Result, Status, Tally, TargetId, Transcript } from "../results/run.ts";
 import { plural } from "../text.ts";
-import { type Finding, groupBy, type Report, type Row, worst } from "./model.ts";
+import { type Finding, type Report, type Row, worst } from "./model.ts";
 
 export const simulatedNotice = "These results come from simulated providers and say nothing about any real one.";
 
