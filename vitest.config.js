@@ -8,13 +8,13 @@ const minutes = 60_000;
 export default defineConfig({
   test: {
     maxWorkers: "100%",
-    globalSetup: "test/support/build.js",
+    globalSetup: "test/support/build.ts",
     projects: [
       {
         extends: true,
         test: {
           name: "unit",
-          include: ["test/**/*.test.js"],
+          include: ["test/**/*.test.ts"],
           exclude: heavy.map((name) => `test/${name}/**`),
           testTimeout: minutes,
         },
@@ -23,7 +23,7 @@ export default defineConfig({
         extends: true,
         test: {
           name,
-          include: [`test/${name}/**/*.test.js`],
+          include: [`test/${name}/**/*.test.ts`],
           fileParallelism: false,
           testTimeout: (name === "model" ? 60 : 5) * minutes,
           hookTimeout: 30 * minutes,

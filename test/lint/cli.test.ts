@@ -1,0 +1,94 @@
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { lint } from "../../src/diagnose/lint/lint.ts";
+import { canary, finished, scratch, startCanary } from "../support/cli.ts";
+import { dummy, gemini, signature } from "./bodies.ts";
+
+const { body, prompt, model, user, call, result } = gemini;
+const request = (value, name) =>
+  JSON.stringify(body(prompt, model(call("a", value, name)), user(result("a", name))), null, 2);
+const error = '{"error":{"message":"Function call `get` in the `2.` content block is missing a `thought_signature`."}}';
+
+function file(content) {
+  const path = join(scratch(), "file.json");
+  writeFileSync(path, content);
+  return path;
+}
+
+test("exits 0 when clean or warned, and 1 on a problem", async () => {
+  const saved = `\ufeff${request(signature).replaceAll("\n", "\r\n")}`;
+  expect(await canary(["lint", file(saved)])).toMatchObject({ code: 0, stdout: expect.stringMatching(/^No problems/) });
+  expect(await canary(["lint"], { input: request(dummy) })).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("1 warning"),
+  });
+  expect((await canary(["lint", "--model", "gemini-2.5-pro"], { input: request() })).code).toBe(0);
+  const { code, stdout } = await canary(["lint", "-", "--json"], { input: request() });
+  expect([code, JSON.parse(stdout).problems[0].path]).toEqual([1, "contents[1].parts[0]"]);
+});
+
+test("--fix prints the request alone, and its exit code is that request's", async () => {
+  const path = file(request());
+  expect(await canary(["lint", path, "--fix"])).toMatchObject({
+    code: 1,
+    stdout: request(),
+    stderr: expect.stringContaining("--dummy-signature"),
+  });
+  const { code, stdout, stderr } = await canary(["lint", path, "--fix", "--dummy-signature", "--json"]);
+  expect([code, stdout, JSON.parse(stderr).repaired.length]).toEqual([0, request(dummy), 1]);
+  expect(readFileSync(path, "utf8")).toBe(request());
+});
+
+test("--error works with a request, without one, and beside a pipe that stays open", async () => {
+  const args = ["lint", "--json", "--error", file(error)];
+  const runs = await Promise.all([
+    canary([...args, file(request())]),
+    canary(args, { input: request() }),
+    canary(args),
+    finished(startCanary(args)),
+    canary(["lint", "--json", "--error", "-"], { input: error }),
+  ]);
+  expect(runs.map(({ code, stdout }) => `${code} ${JSON.parse(stdout).error.place.path}`)).toEqual([
+    ...Array(2).fill("1 contents[1].parts[0]"),
+    ...Array(3).fill("1 contents[1]"),
+  ]);
+});
+
+test.each([[[]], [["--json"]]])("the request's text stays text with %j", async (args) => {
+  const { stdout } = await canary(["lint", ...args], {
+    input: request(undefined, "\x1b[2J\x9b\u202e\n::error::##[x]"),
+  });
+  expect(stdout).toContain("[2J");
+  expect(stdout.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]|##\[/u);
+});
+
+test("unusable input exits 2 with its cause", async () => {
+  const huge = file("");
+  truncateSync(huge, 129 * 2 ** 20);
+  const cases = [
+    [[file(Buffer.from(`\ufeff${request()}`, "utf16le"))], "UTF-16"],
+    [[file(Buffer.from('{\n"input":"\xe9"}', "latin1"))], "not UTF-8 (line 2)"],
+    [[join(scratch(), "absent.json")], "Cannot read"],
+    [[huge], "limit of 128 MB"],
+    [["--dummy-signature"], "need --fix"],
+  ];
+  for (const [args, cause] of cases)
+    expect(await canary(["lint", ...args])).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining(cause) });
+});
+
+test.each([
+  ["empty", " \n"],
+  ["line 2, column 12): it ends too early", '{\n"input":"ab'],
+  ["line 3, column 1): a comma", '{"input":[\n1,\n]}'],
+  ["Python", "{'input': 'x'}"],
+  ["line 2, column 9): this looks like a printed Python", '{"input":"x",\n"store":False}'],
+  ["no comments", '{// x\n"input":"x"}'],
+  ["line 2, column 1): more text follows", '{"input":"x"}\n{"input":"y"}'],
+  ["no command", "curl -d '{}'"],
+  ["Pass it with --error", error],
+  ["looks like a reply", '{"choices":[]}'],
+  ["it is a list", "[]"],
+  ["200 levels", "[".repeat(100_000)],
+  ["objects and arrays", `[${"[],".repeat(3_000_001)}`],
+])("refuses with: %s", (cause, text) => expect(() => lint(text)).toThrow(cause));

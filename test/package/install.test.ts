@@ -1,0 +1,81 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { root, scratch } from "../support/cli.ts";
+import { simulate } from "../support/probing.ts";
+import { must, shell } from "../workflows/runner.ts";
+
+const blocks = (page, language) =>
+  [...readFileSync(join(root, "docs", page), "utf8").matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(
+    ([, code]) => code,
+  );
+
+async function install(source, cwd) {
+  writeFileSync(join(cwd, "package.json"), '{ "private": true }');
+  await must(`npm install --prefer-offline ${source}`, cwd);
+}
+
+// --no keeps npx from ever fetching the unrelated package of that name.
+const demo = (cwd) => must("npx --no canary probe --demo", cwd);
+
+let installed;
+
+beforeAll(async () => {
+  installed = mkdtempSync(join(tmpdir(), "canary-installed-"));
+  const tarball = await must(`npm pack --silent "${root}"`, installed);
+  await install(`./${tarball.split("\n").at(-1)}`, installed);
+  return () => rmSync(installed, { recursive: true });
+});
+
+test("the demo runs from a tarball, and the shipped config is found", async () => {
+  expect(await demo(installed)).toContain("SIMULATED");
+  expect(await shell("npx --no canary probe", installed)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("NOVITA_API_KEY"),
+  });
+});
+
+test("the demo runs from a git URL", async () => {
+  const cwd = scratch();
+  await must(`git clone -q "${root}" source`, cwd);
+  await install(`git+file://${cwd}/source`, cwd);
+  expect(await demo(cwd)).toContain("SIMULATED");
+});
+
+test("the probe in the docs runs from providers.yaml and from the library, and is typed", async () => {
+  const [probe, library] = blocks("custom-probes.md", "js");
+  const [config] = blocks("custom-probes.md", "yaml");
+  expect(probe.split("\n").length).toBeLessThan(40);
+  writeFileSync(join(installed, "result-tail.mjs"), probe);
+  const against = async (text, ...faults) => text.replace("http://127.0.0.1:8787/v1", await simulate(...faults));
+
+  writeFileSync(join(installed, "own.yaml"), await against(config, "truncate-input"));
+  const { code, stdout } = await shell("npx --no canary probe --config own.yaml --probe result-tail --json", installed);
+  expect([code, JSON.parse(stdout).results]).toMatchObject([
+    1,
+    [{ probe: "result-tail", status: "fail", outcome: "lost" }],
+  ]);
+  expect(readFileSync(join(installed, "reports/findings/result-tail.md"), "utf8")).toContain("long tool result");
+
+  writeFileSync(join(installed, "run.mjs"), await against(library));
+  expect(await must("node run.mjs", installed)).toMatch(/result-tail pass/);
+
+  const check = `"${root}node_modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --module nodenext --types node --typeRoots "${root}node_modules/@types"`;
+  await must(`${check} run.mjs`, installed);
+  writeFileSync(join(installed, "typo.mjs"), probe.replace('? "lost"', '? "lots"'));
+  expect((await shell(`${check} typo.mjs`, installed)).stdout).toContain('"lots"');
+});
+
+test("the gateway guide's script fails for a gateway that swaps, and passes for one that does not", async () => {
+  const [script] = blocks("gateways.md", "sh");
+  writeFileSync(join(installed, "gateway.mjs"), readFileSync(new URL("gateway.js", import.meta.url)));
+  for (const [mode, code] of [
+    ["faithful", 0],
+    ["careless", 1],
+  ]) {
+    writeFileSync(join(installed, "my-gateway"), `#!/bin/sh\nexec node gateway.mjs ${mode}\n`, { mode: 0o755 });
+    const run = await shell(`{\n${script}\n} >log 2>&1`, installed);
+    expect(run.code, readFileSync(join(installed, "log"), "utf8")).toBe(code);
+  }
+});

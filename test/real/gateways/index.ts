@@ -1,0 +1,3 @@
+export { startLiteLLM } from "./litellm.ts";
+export { startLlms } from "./llms.ts";
+export { startPortkey } from "./portkey.ts";

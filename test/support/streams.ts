@@ -1,0 +1,44 @@
+import { setImmediate as nextTick } from "node:timers/promises";
+import fc from "fast-check";
+import { expect } from "vitest";
+import { readReply } from "../../src/dialects/reply.ts";
+import { post } from "../../src/transport/http.ts";
+import { dispatcherFor } from "../../src/transport/proxy.ts";
+import { serve } from "./servers.ts";
+
+/** However the network splits a stream, the reply that canary reads is the same. */
+export async function expectSameWhenSplit(dialect, bytes, numRuns) {
+  const { baseUrl: url } = await serve(async ({ body: cuts }, response) => {
+    for (const [at, start] of cuts.entries()) {
+      await new Promise((written) => response.write(bytes.subarray(start, cuts[at + 1]), written));
+      await nextTick();
+    }
+    response.end();
+  });
+  const whole = readReply(dialect, 200, bytes, true);
+  const request = {
+    url,
+    headers: {},
+    timeoutMs: 30_000,
+    dispatcher: dispatcherFor(url, {}),
+    signal: new AbortController().signal,
+  };
+  const property = fc.asyncProperty(fc.array(fc.nat(bytes.length), { minLength: 1, maxLength: 40 }), async (cuts) => {
+    const received = await post({ ...request, body: JSON.stringify([0, ...cuts].sort((a, b) => a - b)) });
+    expect(readReply(dialect, received.status, received.bytes, true)).toEqual(whole);
+  });
+  await fc.assert(property, { seed: 7, numRuns });
+}
+
+/** A stream that ends early is an error, unless all that it lost came after the turn. */
+export function expectNoPartialTurn(dialect, bytes, stride = 1) {
+  const whole = readReply(dialect, 200, bytes, true);
+  let errors = 0;
+  for (let length = 0; length < bytes.length; length += stride) {
+    const read = readReply(dialect, 200, bytes.subarray(0, length), true);
+    if (read.kind) errors++;
+    else expect(read.turn.wire).toEqual(whole.turn.wire);
+    expect(read.kind ?? "bad-response").toBe("bad-response");
+  }
+  expect(errors).toBeGreaterThan(bytes.length / stride / 3);
+}
