@@ -4,7 +4,14 @@ export type { Call, Conversation, Message, Tool, ToolResult, Turn } from "./conv
 export { blankTurn, extend, results, turnsOf, user } from "./conversation/conversation.ts";
 export { type Edit, edit, editTurns } from "./conversation/edits.ts";
 export { type Deviation, type Exchange, isSignatureRefusal, isUnended, type Refusal } from "./conversation/exchange.ts";
-export { exemptFromSignatures, geminiVersion, needsReasoningBack, signsByName } from "./conversation/models.ts";
+export {
+  exemptFromSignatures,
+  familyWith,
+  hasTrait,
+  isGemini,
+  needsReasoningBack,
+  signsByName,
+} from "./conversation/models.ts";
 export type { Feature } from "./dialects/dialect.ts";
 export { Arm, type Observation, observe } from "./engine/arm.ts";
 export { compare, type Experiment, observed, repeat } from "./engine/experiment.ts";

@@ -5,7 +5,7 @@ import {
   type Exchange,
   editTurns,
   extend,
-  geminiVersion,
+  isGemini,
   NoVerdict,
   newCode,
   type Opening,
@@ -34,8 +34,7 @@ export const pairingImpact =
 export type Calls = Pick<Opening, "conversation" | "turn" | "called">;
 
 /** Gemini has not always issued ids, and its compatible endpoint then sends empty ones. */
-export const mayLackIds = (target: Target): boolean =>
-  !target.supports("call-ids") || geminiVersion(target.model) !== undefined;
+export const mayLackIds = (target: Target): boolean => !target.supports("call-ids") || isGemini(target.model);
 
 /** Sends the results in `order`, under the right ids, and reads which city got which code. */
 export async function judgePairing(

@@ -6,7 +6,7 @@ import {
   type Experiment,
   editTurns,
   extend,
-  geminiVersion,
+  isGemini,
   isSignatureRefusal,
   NoVerdict,
   type Observation,
@@ -76,8 +76,8 @@ export function nextTurn(answered: Exchange): Conversation {
 export async function tryEdits(target: Target, { conversation, refusal }: Exchange): Promise<Remedy[]> {
   const works = (edited: Conversation) => goesThrough(target.send(edited));
   const hasEarlierTurn = conversation.messages.findLastIndex(({ role }) => role === "user") > 0;
-  const isGemini = geminiVersion(target.model) !== undefined || /thought.?signature/i.test(refusal?.message ?? "");
-  const takesDummy = target.supports("signed-parts") || (isGemini && !target.supports("native-signatures"));
+  const byGoogle = isGemini(target.model) || /thought.?signature/i.test(refusal?.message ?? "");
+  const takesDummy = target.supports("signed-parts") || (byGoogle && !target.supports("native-signatures"));
   const [stripped, dummied] = await Promise.all([
     hasEarlierTurn && works(editTurns(conversation, "earlier", { kind: "unsign" })),
     takesDummy && works(editTurns(conversation, "all", { kind: "dummy-signature" })),

@@ -1,4 +1,4 @@
-import { geminiVersion, isClaude } from "../conversation/models.ts";
+import { isClaude, isGemini } from "../conversation/models.ts";
 import type { DialectId } from "../dialects/dialect.ts";
 import type { Outage } from "../dialects/errors.ts";
 
@@ -43,6 +43,6 @@ export function explainOutage(outage: Outage, { dialect, model, keyVariable, sai
 function otherDialect(dialect: DialectId, model: string, said: string): DialectId {
   if (dialect !== "openai-chat") return "openai-chat";
   if (/v1\/responses/.test(said)) return "openai-responses";
-  if (geminiVersion(model)) return "gemini";
+  if (isGemini(model)) return "gemini";
   return isClaude(model) ? "anthropic" : "openai-responses";
 }

@@ -1,3 +1,4 @@
+import { hasTrait } from "../../conversation/models.ts";
 import type { JsonObject } from "../../json.ts";
 import { thinkingBudget } from "../adaptations.ts";
 import type { Request, Step } from "../dialect.ts";
@@ -8,7 +9,7 @@ import type { Request, Step } from "../dialect.ts";
  */
 export function thinkingFor({ model, toolChoice, maxTokens, scripted }: Request): JsonObject | undefined {
   if (scripted || maxTokens !== undefined || (toolChoice && toolChoice !== "none")) return undefined;
-  return /claude-[a-z]+-(4[-.][7-9]|[5-9])/.test(model) ? { type: "adaptive" } : thinkingBudget;
+  return hasTrait("adaptive-thinking", model) ? { type: "adaptive" } : thinkingBudget;
 }
 
 export function encode(request: Request): JsonObject {
@@ -19,7 +20,7 @@ export function encode(request: Request): JsonObject {
     tools: request.tools?.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters })),
     tool_choice: encodeChoice(request),
     max_tokens: request.maxTokens,
-    stream: request.streamed || undefined,
+    stream: request.streamed,
   };
 }
 

@@ -21,7 +21,7 @@ export function encode(request: Request): JsonObject {
     parallel_tool_calls: request.parallelCalls,
     response_format: request.jsonAnswer && { type: "json_object" },
     max_tokens: request.maxTokens,
-    stream: request.streamed || undefined,
+    stream: request.streamed,
   };
 }
 

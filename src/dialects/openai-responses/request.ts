@@ -14,7 +14,7 @@ export function encode(request: Request): JsonObject {
     max_output_tokens: request.maxTokens,
     store: request.store,
     previous_response_id: request.previousResponseId,
-    stream: request.streamed || undefined,
+    stream: request.streamed,
   };
 }
 

@@ -16,10 +16,9 @@ export function signer({ dialect, model, thinking }: Outline): Signer | undefine
     case "bedrock-converse":
       // An application profile's ARN does not say which model is behind it.
       if (model !== undefined && !model.includes("application-inference-profile"))
-        return isClaude(model) || /\b(opus|sonnet|haiku)\b/i.test(model) ? "claude" : undefined;
+        return isClaude(model) ? "claude" : undefined;
       return dialect === "anthropic" || thinking ? "claude" : "maybe-claude";
   }
 }
 
-const isSigningGemini = (model: string) =>
-  (signsByName(model) || /gemini-(pro|flash|flash-lite)-latest/i.test(model)) && !exemptFromSignatures(model);
+const isSigningGemini = (model: string) => signsByName(model) && !exemptFromSignatures(model);
