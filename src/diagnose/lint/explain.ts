@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { classify, type Problem, unescaped } from "../../dialects/errors.ts";
+import { maskKeys } from "../../secrets/key-like.ts";
 import { clip } from "../../text.ts";
 import { UsageError } from "../../usage-error.ts";
 import { type Advice, adviceFor, historyWordings } from "./advice.ts";
@@ -35,7 +36,9 @@ export function explain(pasted: string, history?: History): Explanation {
   const words = found?.window ?? plain.slice(0, windowLength);
   const isUnwrapped = whole.message !== body.slice(0, 64_000).trim();
   const message = isUnwrapped ? whole.message : (tellingLine(text, kind) ?? flat);
-  return { kind, message: clip(message, 600), ...adviceFor(kind, words), place: locate(words, history) };
+  // Masked before it is cut, so that the cut leaves no stub of a key.
+  const shown = clip(maskKeys(message.slice(0, windowLength)), 600);
+  return { kind, message: shown, ...adviceFor(kind, words), place: locate(words, history) };
 }
 
 function findFault(plain: string): { kind: Explanation["kind"]; window: string } | undefined {

@@ -1,5 +1,6 @@
 import { parse } from "lossless-json";
 import type { Json } from "../../../json.ts";
+import { maskKeys } from "../../../secrets/key-like.ts";
 import { clip, oneLine } from "../../../text.ts";
 import { UsageError } from "../../../usage-error.ts";
 import { endOfValue, startOfValue } from "./scan.ts";
@@ -38,7 +39,7 @@ function locate(text: string): number {
 }
 
 function causeOf(text: string, at: number, end: number): string {
-  const rest = text.slice(at, at + 40);
+  const rest = text.slice(at, at + 400);
   const before = text.slice(0, at).trimEnd();
   if (text.slice(at).trim() === "") return "it ends too early. The capture was probably cut short";
   if (at >= end) return "more text follows the body. Save one request to a file";
@@ -48,7 +49,7 @@ function causeOf(text: string, at: number, end: number): string {
   if (/^(NaN|-?Infinity)/.test(rest)) return "JSON has no NaN or Infinity";
   if (/^[\]}]/.test(rest) && before.endsWith(",")) return "a comma comes before a closing bracket";
   if (/^[\r\n\t]/.test(rest)) return "a string holds a raw line break or tab, or lacks its closing quote";
-  return `unexpected text: ${oneLine(clip(rest.replace(/\s+/g, " "), 24))}`;
+  return `unexpected text: ${oneLine(clip(maskKeys(rest).replace(/\s+/g, " "), 24))}`;
 }
 
 function notJson(text: string, at: number, cause: string): UsageError {
