@@ -58,7 +58,7 @@ async function probe(config: Config, options: Options, fromConfig: boolean): Pro
   const out = options.out ?? (simulated ? "reports/demo" : "reports");
   await prepareOutput(out, simulated);
   const measured = await measure(config, planned, options);
-  const result: Run = { ...measured, simulated, note: options.note, fromConfig };
+  const result: Run = { ...measured, simulated, fromConfig };
 
   // The verdicts were paid for, so they are shown before anything that could fail.
   process.stdout.write(options.json ? [...jsonLines(result)].join("") : `${terminalReport(result)}\n`);

@@ -6,11 +6,11 @@ import { reportFiles } from "../report/files.ts";
 import { junit } from "../report/junit.ts";
 import { summaryMarkdown } from "../report/markdown.ts";
 import { buildReport, type Report } from "../report/model.ts";
-import { checkRoom, foreignFile, replaceFile, syncFiles } from "../results/folder.ts";
+import { checkRoom, foreignFile, syncFiles } from "../results/folder.ts";
 import { type Change, changesOf, emptyHistory, fold, type History, isBefore } from "../results/history.ts";
 import { withLock } from "../results/lock.ts";
 import type { Result, Run } from "../results/run.ts";
-import { jsonLines, readStored } from "../results/stored.ts";
+import { readStored, writeStored } from "../results/stored.ts";
 import { UsageError } from "../usage-error.ts";
 
 export type { Change };
@@ -42,9 +42,9 @@ export async function publish(run: Run, out: string, env: NodeJS.ProcessEnv, par
       const history = (await historyFor(out, run.simulated)) ?? emptyHistory(run);
       const changes = parts.flatMap((part) => fold(history, part));
       // History first: every other file can be made again.
-      replaceFile(join(out, "history.json"), jsonLines(history), true);
+      writeStored(out, "history.json", history);
       news = { report: buildReport(history, publicName(out)), changes };
-      replaceFile(join(out, "latest.json"), jsonLines(run));
+      writeStored(out, "latest.json", run);
       writeReports(out, news.report, run.results);
     });
   } catch (error) {

@@ -1,7 +1,7 @@
 import type { Conversation } from "../conversation/conversation.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import type { Feature } from "../dialects/dialect.ts";
-import type { Counts, Evidence, ProbeText, Remedy, Status } from "../results/run.ts";
+import type { Counts, Evidence, ProbeText, Remedy } from "../results/run.ts";
 import { statuses } from "../results/run.ts";
 import { UsageError } from "../usage-error.ts";
 import type { Experiment } from "./experiment.ts";
@@ -47,6 +47,7 @@ export interface Verdict<Outcome extends string = string> {
   cause?: string;
   pairs?: Evidence["pairs"];
   blockedBy?: string;
+  blockedByDefect?: string;
 }
 
 /** Thrown from any depth to end a probe without a judgement. */
@@ -84,7 +85,7 @@ export interface ProbeDefinition<Outcome extends string>
     Omit<Variant<NoInfer<Outcome>>, "optIn"> {
   /** Default: `custom`. */
   group?: string;
-  outcomes: Record<Outcome, { status: Status; title: string }>;
+  outcomes: Record<Outcome, ProbeText["outcomes"][string]>;
   variants?: Record<string, Variant<NoInfer<Outcome>>>;
   /** The fault can lie in the reply, so `run` also runs as the variant `streamed`. */
   alsoStreamed?: true;

@@ -1,14 +1,15 @@
 import { isExpected } from "../config/expect.ts";
 import type { Provider } from "../config/provider.ts";
 import type { Exchange } from "../conversation/exchange.ts";
-import type { Counts, Evidence, Result, Status } from "../results/run.ts";
+import { type Counts, defectOf, type Evidence, type Result, type Status } from "../results/run.ts";
 import { oneLine } from "../text.ts";
-import { publicModel, scrubAll } from "../transport/scrub.ts";
+import { publicModel } from "../transport/scrub.ts";
 import { shown } from "../transport/secrets.ts";
 import { countsOf, isIntermittent } from "./experiment.ts";
 import { commonOutcomes } from "./outcomes.ts";
 import type { PlannedTarget } from "./plan.ts";
 import type { Case, Probe, Verdict } from "./probe.ts";
+import { recordResult } from "./record.ts";
 import type { Setting } from "./session.ts";
 import { transcribe } from "./transcript.ts";
 
@@ -30,37 +31,34 @@ export function statusOf({ case: { probe }, verdict }: Finished): Status | undef
 
 export const isAccusation = (finished: Finished): boolean => ["fail", "warn"].includes(statusOf(finished) ?? "");
 
-/** The one door from what was received to what is kept, so all of it is scrubbed here. */
 export function toResult(target: PlannedTarget, finished: Finished, adaptations: string[], context: Context): Result {
   const { verdict, log } = finished;
   const { experiment } = verdict;
-  const status = statusOf(finished) ?? "error";
   const deviations = [...new Set(log.flatMap((exchange) => exchange.deviations))];
-  const received = {
-    summary: oneLine(String(verdict.summary)),
-    cause: verdict.cause,
-    counts: experiment ? countsOf(experiment) : finished.counts,
-    turns: log.length > 0 ? log.map(({ served }) => served) : undefined,
-    evidence: isAccusation(finished) ? evidenceFor(target, finished, context) : undefined,
-  };
-  const result: Result = {
+  const draft = {
     provider: target.provider.name,
     model: publicModel(target.model),
     dialect: target.provider.dialect,
     probe: finished.case.probe.id,
     variant: finished.case.variant,
     streamed: context.stream || undefined,
-    status,
+    status: statusOf(finished) ?? "error",
     outcome: verdict.outcome,
+    defect: defectOf(finished.case.probe, verdict.outcome),
     intermittent: experiment ? isIntermittent(experiment) : false,
-    ...scrubAll(received, context.network.scrub),
+    summary: oneLine(String(verdict.summary)),
+    cause: verdict.cause,
+    counts: experiment ? countsOf(experiment) : finished.counts,
+    turns: log.length > 0 ? log.map(({ served }) => served) : undefined,
+    evidence: isAccusation(finished) ? evidenceFor(target, finished, context) : undefined,
     remedies: verdict.remedies ?? [],
     blockedBy: verdict.blockedBy,
+    blockedByDefect: verdict.blockedByDefect,
     deviations: deviations.length > 0 ? deviations : undefined,
     adaptations: adaptations.length > 0 ? adaptations : undefined,
   };
-  if (isExpected(target.provider.expect, result)) result.expected = true;
-  return result;
+  const expected = isExpected(target.provider.expect, draft) || undefined;
+  return recordResult({ ...draft, expected }, target.provider, context.network);
 }
 
 function evidenceFor(

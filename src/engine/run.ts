@@ -1,14 +1,17 @@
 import PQueue from "p-queue";
 import type { Config } from "../config/config.ts";
 import { groupBy } from "../group.ts";
-import type { ProbeText, Result, Run } from "../results/run.ts";
+import { defectTexts } from "../results/defects.ts";
+import { type Result, type Run, schemaVersion } from "../results/run.ts";
 import { Network, type NetworkOptions } from "../transport/network.ts";
 import { publicModel } from "../transport/scrub.ts";
 import { plan, type Selection } from "./plan.ts";
-import type { Probe } from "./probe.ts";
+import { recordRun } from "./record.ts";
 import { runTarget } from "./target-run.ts";
 
 export interface RunOptions extends Selection, NetworkOptions {
+  /** Shown on every report. */
+  note?: string;
   onResult?(result: Result): void;
   /** Called when a target is done, with all its results. */
   onTarget?(results: Result[]): void;
@@ -34,16 +37,18 @@ export async function execute(config: Config, options: RunOptions): Promise<Run>
   // A mistake in a variable must stop the run before anything is sent.
   for (const [provider, [first]] of byProvider) network.endpoint(provider, first?.model ?? "");
 
-  const results = await mapLimited([...byProvider], providersAtOnce, ([provider, targets]) =>
+  const nested = await mapLimited([...byProvider], providersAtOnce, ([provider, targets]) =>
     mapLimited(targets, provider.concurrency, async (target) => {
       const done = await runTarget(target, setting);
       options.onTarget?.(done);
       return done;
     }),
   );
+  const results = nested.flat(2);
   const probes = new Set(planned.flatMap(({ cases }) => cases.map(({ probe }) => probe)));
-  return {
-    schemaVersion: 1,
+  const draft = {
+    schemaVersion,
+    note: options.note,
     startedAt,
     simulated: false,
     interrupted: network.signal.aborted || undefined,
@@ -54,15 +59,13 @@ export async function execute(config: Config, options: RunOptions): Promise<Run>
     ),
     fromConfig: true,
     catalogue: config.probes.map(({ id }) => id),
-    probes: config.probes.filter((probe) => probes.has(probe)).map(textOf),
-    results: results.flat(2),
-  };
+    probes: config.probes.filter((probe) => probes.has(probe)),
+    defects: defectTexts(results, config.probes),
+    results,
+  } as const;
+  return recordRun(draft, network);
 }
 
 function mapLimited<Item, Value>(items: Item[], concurrency: number, work: (item: Item) => Promise<Value>) {
   return new PQueue({ concurrency }).addAll(items.map((item) => () => work(item)));
-}
-
-function textOf({ id, group, requirement, method, impact, severity, outcomes }: Probe): ProbeText {
-  return { id, group, requirement, method, impact, severity, outcomes };
 }

@@ -1,6 +1,7 @@
 // Every file that is derived from history, and where it goes.
 
 import type { OutputFile } from "../results/folder.ts";
+import { schemaVersion } from "../results/run.ts";
 import { jsonLines } from "../results/stored.ts";
 import { findingMarkdown, indexMarkdown } from "./markdown.ts";
 import type { Finding, Report } from "./model.ts";
@@ -28,5 +29,5 @@ function findingJson({ simulated, note }: Report, finding: Finding): Iterable<st
   const { probe, title, severity, firstSeen, lastConfirmed } = finding;
   const { requirement, method, impact } = probe;
   const about = { probe: probe.id, title, severity, firstSeen, lastConfirmed, requirement, method, impact };
-  return jsonLines({ schemaVersion: 1, simulated, note, ...about, results: finding.cases.map(({ result }) => result) });
+  return jsonLines({ schemaVersion, simulated, note, ...about, results: finding.cases.map(({ result }) => result) });
 }

@@ -2,7 +2,7 @@
 
 import { shellLiteral } from "../config/variables.ts";
 import type { OutputFile } from "../results/folder.ts";
-import type { Result, Transcript } from "../results/run.ts";
+import { type Result, schemaVersion, type Transcript } from "../results/run.ts";
 import type { Report } from "./model.ts";
 import { reproPath } from "./paths.ts";
 import { simulatedNotice } from "./wording.ts";
@@ -58,7 +58,7 @@ export function reproFiles({ simulated }: Report, result: Result): OutputFile[] 
     { paths: [`${folder}/curl.sh`], content: () => `${script.join("\n")}\n` },
     {
       paths: [`${folder}/repro.json`],
-      content: () => `${JSON.stringify({ schemaVersion: 1, simulated, result }, null, 2)}\n`,
+      content: () => `${JSON.stringify({ schemaVersion, simulated, result }, null, 2)}\n`,
     },
   ];
 }

@@ -1,45 +1,55 @@
 // What is remembered between runs: the shape of history.json, and how a run is folded into it.
 
-import type { ProbeText, Result, Run, Status, TargetId } from "./run.ts";
+import * as z from "zod";
+import {
+  flag,
+  id,
+  isProblem,
+  type ProbeText,
+  type Result,
+  type Run,
+  runSchemas,
+  schemaVersion,
+  status,
+  type TargetId,
+  time,
+} from "./run.ts";
 
-export interface History {
-  schemaVersion: 1;
-  simulated: boolean;
-  createdAt: string;
-  updatedAt: string;
-  note?: string;
-  /** The current view. The cases of a removed target or probe stay, so that adding it again resumes its timeline. */
-  targets: TargetId[];
-  probes: ProbeText[];
-  cases: Case[];
+export { isProblem };
+
+export function historySchema(scrub?: (text: string) => string) {
+  const { text, header, result } = runSchemas(scrub);
+  const verdict = z.object({
+    status,
+    outcome: id,
+    defect: id.optional(),
+    firstSeen: time,
+    lastConfirmed: time,
+    /** On a `fail` or `warn`: when the case next passed. */
+    fixedAt: time.optional(),
+    /** The config expected this outcome when it first appeared. */
+    expected: flag,
+  });
+  /** One probe, or one variant of it, on one target. */
+  const storedCase = z.object({
+    checkedAt: time,
+    /** Oldest first, one entry for each change. */
+    verdicts: z.array(verdict),
+    /** Why the latest check left the last verdict unconfirmed. */
+    lapse: z.object({ status, outcome: id, summary: text }).optional(),
+    /** The last verdict in full or, while there is none, the latest attempt. */
+    result,
+  });
+  // The cases of a removed target or probe stay, so that adding it again resumes its timeline.
+  return header.extend({ createdAt: time, updatedAt: time, cases: z.array(storedCase) });
 }
 
-/** One probe, or one variant of it, on one target. */
-export interface Case {
-  checkedAt: string;
-  /** Oldest first, one entry for each change. */
-  verdicts: Verdict[];
-  /** Why the latest check left the last verdict unconfirmed. */
-  lapse?: Pick<Result, "status" | "outcome" | "summary">;
-  /** The last verdict in full or, while there is none, the latest attempt. */
-  result: Result;
-}
+export type History = z.output<ReturnType<typeof historySchema>>;
+export type Case = History["cases"][number];
+export type Verdict = Case["verdicts"][number];
+export type Reading = Pick<Verdict, "status" | "outcome">;
 
-export interface Reading {
-  status: Status;
-  outcome: string;
-}
-
-export interface Verdict extends Reading {
-  firstSeen: string;
-  lastConfirmed: string;
-  /** On a `fail` or `warn`: when the case next passed. */
-  fixedAt?: string;
-  /** The config expected this outcome when it first appeared. */
-  expected?: boolean;
-}
-
-export type CaseId = Pick<Result, "provider" | "model" | "probe" | "variant" | "streamed">;
+export type CaseId = Pick<Result, keyof TargetId | "probe" | "variant" | "streamed">;
 
 export interface Change extends CaseId {
   at: string;
@@ -49,12 +59,10 @@ export interface Change extends CaseId {
   expected?: boolean;
 }
 
-export const targetKey = ({ provider, model }: TargetId): string => JSON.stringify([provider, model]);
+export const targetKey = ({ provider, model, host }: TargetId): string => JSON.stringify([provider, model, host]);
 
-export const caseKey = ({ provider, model, probe, variant, streamed }: CaseId): string =>
-  JSON.stringify([provider, model, probe, variant, streamed || undefined]);
-
-export const isProblem = ({ status }: Reading): boolean => status === "fail" || status === "warn";
+export const caseKey = ({ provider, model, host, probe, variant, streamed }: CaseId): string =>
+  JSON.stringify([provider, model, probe, variant, streamed || undefined, ...(host ? [host] : [])]);
 
 export const isBefore = (a: string, b: string): boolean => a !== b && Date.parse(a) < Date.parse(b);
 
@@ -65,12 +73,13 @@ function isVerdict(result: Result): boolean {
 
 export function emptyHistory({ simulated, startedAt }: Run): History {
   return {
-    schemaVersion: 1,
+    schemaVersion,
     simulated,
     createdAt: startedAt,
     updatedAt: startedAt,
     targets: [],
     probes: [],
+    defects: [],
     cases: [],
   };
 }
@@ -83,6 +92,9 @@ export function fold(history: History, run: Run): Change[] {
   history.targets = uniqueBy([...kept, ...run.targets], targetKey);
   history.probes = newest ? mergeProbes(history.probes, run.probes) : mergeProbes(run.probes, history.probes);
   if (newest && run.fromConfig) history.probes = history.probes.filter(({ id }) => run.catalogue?.includes(id) ?? true);
+  const defects = newest ? [...history.defects, ...run.defects] : [...run.defects, ...history.defects];
+  history.defects = uniqueBy(defects, ({ id }) => id);
+  history.simulatedPeer ??= run.simulatedPeer;
   if (newest) Object.assign(history, { updatedAt: at, note: run.note });
 
   const cases = new Map(history.cases.map((known) => [caseKey(known.result), known]));
@@ -100,7 +112,7 @@ export function fold(history: History, run: Run): Change[] {
 }
 
 function record(known: Case | undefined, result: Result, at: string): Case {
-  const { status, outcome, summary, expected } = result;
+  const { status, outcome, defect, summary, expected } = result;
   const last = known?.verdicts.at(-1);
   if (!isVerdict(result)) {
     if (!known || !last) return { checkedAt: at, verdicts: [], result: lasting(result) };
@@ -110,7 +122,7 @@ function record(known: Case | undefined, result: Result, at: string): Case {
   if (last?.status === status && last.outcome === outcome) last.lastConfirmed = at;
   else {
     if (status === "pass") for (const problem of verdicts.filter(isProblem)) problem.fixedAt ??= at;
-    verdicts.push({ status, outcome, firstSeen: at, lastConfirmed: at, ...(expected && { expected }) });
+    verdicts.push({ status, outcome, defect, firstSeen: at, lastConfirmed: at, ...(expected && { expected }) });
   }
   return { checkedAt: at, verdicts, result: lasting(result) };
 }
@@ -130,9 +142,11 @@ function changeTo({ result, verdicts }: Case, index: number): Change[] {
   const [from, to] = [verdicts[index - 1], verdicts[index]];
   if (!to || (!from && (!isProblem(to) || to.expected))) return [];
   const reading = ({ status, outcome }: Reading) => ({ status, outcome });
-  const { provider, model, probe, variant, streamed } = result;
+  const { provider, model, host, probe, variant, streamed } = result;
   const { firstSeen: at, expected } = to;
-  return [{ provider, model, probe, variant, streamed, at, from: from && reading(from), to: reading(to), expected }];
+  return [
+    { provider, model, host, probe, variant, streamed, at, from: from && reading(from), to: reading(to), expected },
+  ];
 }
 
 /** Texts come from the newer list and order from the longer one, which is nearer to the whole catalogue. */

@@ -1,131 +1,191 @@
-// What a run hands to history and reports, and the shape of latest.json. Secrets are already scrubbed.
+// The one definition of what a run stores. It gives the types, checks every read and write, and scrubs every text.
+
+import * as z from "zod";
+
+export const schemaVersion = 2;
 
 export const statuses = ["pass", "fail", "warn", "inconclusive", "untestable", "error", "skipped"] as const;
 export type Status = (typeof statuses)[number];
 
-export type Severity = "critical" | "high" | "medium" | "low";
+export const severities = ["critical", "high", "medium", "low"] as const;
+export type Severity = (typeof severities)[number];
 
-export interface Run {
-  schemaVersion: 1;
-  startedAt: string;
-  simulated: boolean;
-  /** Set when Ctrl-C ended the run; `results` holds the verdicts reached until then. */
-  interrupted?: boolean;
-  /** Shown on every report, such as which versions ran. */
-  note?: string;
-  shard?: { index: number; count: number };
-  usage: Usage;
-  /** Every target in the config, in order, whether or not this run or shard probed it. */
-  targets: TargetId[];
-  /** `targets` is a whole config, so any other target or probe was removed. False for `--base-url`. */
-  fromConfig: boolean;
-  /** The ids of all probes in the config, whether or not they ran. */
-  catalogue?: string[];
-  /** The probes that ran, in catalogue order, so that reports need neither config nor probe modules. */
-  probes: ProbeText[];
-  results: Result[];
+/** Says what something is. It is never scrubbed, since history matches by it, so it must not come from a reply. */
+export const id = z.string();
+export const time = z.iso.datetime({ offset: true });
+export const flag = z.boolean().optional();
+export const status = z.enum(statuses);
+export const tally = z.object({ total: z.number(), wrong: z.number() });
+
+/** Every string in these shapes is either an `id` or a `text`, and parsing passes each `text` through `scrub`. */
+export function runSchemas(scrub: (text: string) => string = (text) => text) {
+  const text = z.string().overwrite(scrub);
+  const scrubStrings = (_: string, value: unknown) => (typeof value === "string" ? scrub(value) : value);
+  const json = z.unknown().overwrite((value) => JSON.parse(JSON.stringify(value ?? null), scrubStrings));
+
+  const target = z.object({
+    provider: id,
+    model: id,
+    /** The host behind a router that this target is pinned to. */
+    host: id.optional(),
+  });
+
+  const transcript = z.object({
+    /** The request in outline, one entry a message, for the picture on a finding's page. */
+    outline: z.array(z.object({ role: z.enum(["system", "user", "assistant", "tool"]), text })),
+    /** The request body, as JSON text. */
+    request: text,
+    /** A shell command without a body; append `--data-binary @FILE`. It reads keys from their variables. */
+    curl: text,
+    status: z.number(),
+    /** The complete answer: the model's text and calls, or the error message. */
+    answer: text,
+    /** The reply body or stream as received. */
+    reply: text,
+  });
+
+  const evidence = z.object({
+    /** A request that shows the fault. */
+    trial: transcript,
+    /** Its unchanged twin. */
+    control: transcript.optional(),
+    /** For a pairing fault: one row a call, in call order. `position` is where its result stood, from 0. */
+    pairs: z.array(z.object({ key: text, sent: text, answered: text.nullable(), position: z.number() })).optional(),
+    /** The providers.yaml entries that `canary replay` needs, the target's own first. */
+    setup: z.record(id, json),
+  });
+
+  const remedy = z.object({
+    id,
+    worked: z.boolean(),
+    /** What to do, as one imperative sentence. */
+    advice: text,
+  });
+
+  const served = z.object({ model: text, upstream: text, fingerprint: text, requestId: text }).partial();
+
+  const result = z.object({
+    ...target.shape,
+    dialect: id,
+    /** A digest of the host name that was measured. With `dialect`, it tells one endpoint from another. */
+    endpoint: id.optional(),
+    probe: id,
+    variant: id.optional(),
+    /** Measured under `--stream`. History keeps it apart, so that an unstreamed pass is never taken for its fix. */
+    streamed: flag,
+    status,
+    outcome: id,
+    /** On `fail` and `warn`: the defect that it shows, and so the finding that it belongs to. */
+    defect: id.optional(),
+    intermittent: z.boolean(),
+    summary: text,
+    /** Where the fault lies, as far as it was shown. */
+    cause: text.optional(),
+    counts: z
+      .object({ trials: tally, controls: tally.optional(), byUpstream: z.record(text, tally).optional() })
+      .optional(),
+    /** Who served each turn that this verdict rests on, as far as the replies said. */
+    turns: z.array(served).optional(),
+    /** On `fail` and `warn`. */
+    evidence: evidence.optional(),
+    remedies: z.array(remedy),
+    /** The probe whose fault kept this one from a verdict, and the defect that it showed. */
+    blockedBy: id.optional(),
+    blockedByDefect: id.optional(),
+    /** Ways in which streams departed from the protocol, although they could be assembled. */
+    deviations: z.array(id).optional(),
+    /** Optional parameters that the endpoint refused and canary changed. */
+    adaptations: z.array(text).optional(),
+    /** The config's `expect:` names this outcome. */
+    expected: flag,
+  });
+
+  const outcome = z.object({
+    status,
+    /** States the outcome, such as "Tool results are paired by position". */
+    title: text,
+    /** For a `fail` or `warn`. Default: the probe's id. */
+    defect: id.optional(),
+  });
+
+  const probe = z.object({
+    id,
+    group: id,
+    /** What a conforming endpoint does, in one sentence. */
+    requirement: text,
+    /** What is sent, and what the control is. */
+    method: text,
+    /** Why a fault matters to a client. */
+    impact: text,
+    /** Of a `fail`. A `warn` is always `low`. */
+    severity: z.enum(severities),
+    outcomes: z.record(id, outcome),
+  });
+
+  const defect = z.object({
+    id,
+    title: text,
+    severity: z.enum(severities),
+    impact: text,
+    /** What the endpoint's owner should change. */
+    remedy: text.optional(),
+    /** The vendors' texts that it rests on. */
+    references: z.array(z.object({ title: text, url: text })).optional(),
+  });
+
+  /** What latest.json and history.json have in common. With the texts here, reports need no config or probe module. */
+  const header = z.object({
+    schemaVersion: z.literal(schemaVersion),
+    /** The targets themselves were invented. */
+    simulated: z.boolean(),
+    /** The targets are real, and canary played their other side: a gateway's upstream, or a client's vendor. */
+    simulatedPeer: z.enum(["upstream", "vendor"]).optional(),
+    /** Shown on every report, such as which versions ran. */
+    note: text.optional(),
+    /** Every target in the config, in order, whether or not it was probed. */
+    targets: z.array(target),
+    /** The probes that ran, in catalogue order. */
+    probes: z.array(probe),
+    /** The defects that results name. */
+    defects: z.array(defect),
+  });
+
+  const run = header.extend({
+    startedAt: time,
+    /** Set when Ctrl-C ended the run; `results` holds the verdicts reached until then. */
+    interrupted: flag,
+    shard: z.object({ index: z.int().min(1), count: z.int().min(1) }).optional(),
+    usage: z.object({ requests: z.number(), inputTokens: z.number(), outputTokens: z.number() }),
+    /** `targets` is a whole config, so any other target or probe was removed. False for `--base-url`. */
+    fromConfig: z.boolean(),
+    /** The ids of all probes in the config, whether or not they ran. */
+    catalogue: z.array(id).optional(),
+    results: z.array(result),
+  });
+
+  return { text, header, result, run };
 }
 
-export interface Usage {
-  requests: number;
-  inputTokens: number;
-  outputTokens: number;
-}
+export type Run = z.output<ReturnType<typeof runSchemas>["run"]>;
+export type Usage = Run["usage"];
+export type TargetId = Run["targets"][number];
+export type ProbeText = Run["probes"][number];
+export type DefectText = Run["defects"][number];
+export type Result = Run["results"][number];
+export type Remedy = Result["remedies"][number];
+export type Counts = NonNullable<Result["counts"]>;
+export type Tally = Counts["trials"];
+export type Served = NonNullable<Result["turns"]>[number];
+export type Evidence = NonNullable<Result["evidence"]>;
+export type Transcript = Evidence["trial"];
 
-export interface TargetId {
-  provider: string;
-  model: string;
-}
+/** `Draft` if it has no field beyond `Shape`'s. Unlike TypeScript's own check, this sees through spreads. */
+export type Exactly<Shape, Draft> = Draft & Record<Exclude<keyof Draft, keyof Shape>, never>;
 
-export interface ProbeText {
-  id: string;
-  group: string;
-  /** What a conforming endpoint does, in one sentence. */
-  requirement: string;
-  /** What is sent, and what the control is. */
-  method: string;
-  /** Why a fault matters to a client. */
-  impact: string;
-  /** Of a `fail`. A `warn` is always `low`. */
-  severity: Severity;
-  /** Each outcome with its status and a title that states it, such as "Tool results are paired by position". */
-  outcomes: Record<string, { status: Status; title: string }>;
-}
+export const isProblem = ({ status }: { status: Status }): boolean => status === "fail" || status === "warn";
 
-export interface Result extends TargetId {
-  dialect: string;
-  probe: string;
-  variant?: string;
-  /** Measured under `--stream`. History keeps it apart, so that an unstreamed pass is never taken for its fix. */
-  streamed?: boolean;
-  status: Status;
-  outcome: string;
-  intermittent: boolean;
-  summary: string;
-  remedies: Remedy[];
-  /** The config's `expect:` names this outcome. */
-  expected?: boolean;
-  counts?: Counts;
-  /** Where the fault lies, as far as it was shown. */
-  cause?: string;
-  /** The probe whose fault kept this one from a verdict. */
-  blockedBy?: string;
-  /** Ways in which streams departed from the protocol, although they could be assembled. */
-  deviations?: string[];
-  /** Optional parameters that the endpoint refused and canary changed. */
-  adaptations?: string[];
-  /** Who served each turn that this verdict rests on, as far as the replies said. */
-  turns?: Served[];
-  /** On `fail` and `warn`. */
-  evidence?: Evidence;
-}
-
-export interface Remedy {
-  id: string;
-  worked: boolean;
-  /** What to do, as one imperative sentence. */
-  advice: string;
-}
-
-export interface Tally {
-  total: number;
-  wrong: number;
-}
-
-export interface Counts {
-  trials: Tally;
-  controls?: Tally;
-  byUpstream?: Record<string, Tally>;
-}
-
-export interface Served {
-  model?: string;
-  upstream?: string;
-  fingerprint?: string;
-  requestId?: string;
-}
-
-export interface Evidence {
-  /** A request that shows the fault. */
-  trial: Transcript;
-  /** Its unchanged twin. */
-  control?: Transcript;
-  /** For a pairing fault: one row a call, in call order. `position` is where its result stood, from 0. */
-  pairs?: { key: string; sent: string; answered: string | null; position: number }[];
-  /** The providers.yaml entries that `canary replay` needs, the target's own first. */
-  setup: Record<string, unknown>;
-}
-
-export interface Transcript {
-  /** The request in outline, one entry a message, for the picture on a finding's page. */
-  outline: { role: "system" | "user" | "assistant" | "tool"; text: string }[];
-  /** The request body, as JSON text. */
-  request: string;
-  /** A shell command without a body; append `--data-binary @FILE`. It reads keys from their variables. */
-  curl: string;
-  status: number;
-  /** The complete answer: the model's text and calls, or the error message. */
-  answer: string;
-  /** The reply body or stream as received. */
-  reply: string;
+/** The defect that an outcome of this probe shows, if it shows one. */
+export function defectOf(probe: Pick<ProbeText, "id" | "outcomes">, outcome: string): string | undefined {
+  const declared = probe.outcomes[outcome];
+  return declared && isProblem(declared) ? (declared.defect ?? probe.id) : undefined;
 }

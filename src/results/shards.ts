@@ -42,6 +42,10 @@ export function mergeShards(shards: Run[]): Merged {
     usage: { requests: total("requests"), inputTokens: total("inputTokens"), outputTokens: total("outputTokens") },
     targets,
     probes,
+    defects: uniqueBy(
+      parts.flatMap((run) => run.defects),
+      ({ id }) => id,
+    ),
     results: inOrder(results, { targets, probes }, (result) => result),
   };
   return { run, parts, missing: missing.map((index) => `${index}/${count}`) };

@@ -4,8 +4,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
-import type { History } from "./history.ts";
-import type { Run } from "./run.ts";
+import { replaceFile } from "./folder.ts";
+import { type History, historySchema } from "./history.ts";
+import { migrate } from "./migrate.ts";
+import { type Run, runSchemas, schemaVersion } from "./run.ts";
 
 interface Stored {
   "latest.json": Run;
@@ -28,13 +30,27 @@ export async function readStored<Name extends keyof Stored>(
   } catch (error) {
     throw refusal(`is damaged or unreadable: ${(error as Error).message}`);
   }
-  if (typeof value?.schemaVersion === "number" && value.schemaVersion > 1)
+  if (typeof value?.schemaVersion === "number" && value.schemaVersion > schemaVersion)
     throw refusal(`has format ${value.schemaVersion}, from a newer canary`, "Upgrade canary, or use another --out.");
-  const { formats } = await import("./formats.ts");
-  const issue = formats[name].safeParse(value).error?.issues[0];
-  if (issue) throw refusal(`is damaged at ${issue.path.join(".") || "the top level"}: ${issue.message}`);
+  const isOld = value?.schemaVersion === 1;
+  if (isOld) value = { ...value, schemaVersion, defects: [] } as typeof value;
+  const flaw = flawIn(name, value);
+  if (flaw) throw refusal(`is damaged at ${flaw}`);
   // Not zod's copy, which would lose the fields that a later version added.
-  return value as Stored[Name];
+  return isOld ? migrate(value as Stored[Name]) : (value as Stored[Name]);
+}
+
+/** Writes nothing that `readStored` would refuse. */
+export function writeStored<Name extends keyof Stored>(folder: string, name: Name, value: Stored[Name]): void {
+  const flaw = flawIn(name, value);
+  if (flaw) throw new Error(`${name} was not written, since it would be damaged at ${flaw}`);
+  replaceFile(join(folder, name), jsonLines(value), name === "history.json");
+}
+
+function flawIn(name: keyof Stored, value: unknown): string | undefined {
+  const schema = name === "history.json" ? historySchema() : runSchemas().run;
+  const issue = schema.safeParse(value).error?.issues[0];
+  return issue && `${issue.path.join(".") || "the top level"}: ${issue.message}`;
 }
 
 /** JSON with one line for each item of a top-level list: diffs stay readable, and no huge string is built. */

@@ -57,7 +57,7 @@ test("--json prints latest.json alone, and a provider without its key is skipped
   const { code, stdout } = await canary([...pairing, "--json"], { cwd });
   expect([code, JSON.parse(stdout)]).toEqual([0, latest(cwd)]);
   expect(latest(cwd)).toMatchObject({
-    schemaVersion: 1,
+    schemaVersion: 2,
     simulated: false,
     usage: { requests: 10 },
     results: [{ status: "pass" }, { status: "skipped", summary: "Set TOGETHER_API_KEY." }],

@@ -26,7 +26,7 @@ test("latest.json is the run, and a reproduction holds all that replay needs", a
   const [name] = readdirSync(join(out, "repro/tool-order"));
   const repro = contents(join(out, "repro/tool-order", name));
   expect(Object.keys(repro)).toEqual(["curl.sh", "reply.txt", "repro.json", "request.json", "twin.json"]);
-  expect(JSON.parse(repro["repro.json"])).toEqual({ schemaVersion: 1, simulated: false, result: run.results[0] });
+  expect(JSON.parse(repro["repro.json"])).toEqual({ schemaVersion: 2, simulated: false, result: run.results[0] });
   expect(repro["curl.sh"]).toContain('Bearer $KEY" --data-binary @twin.json');
 });
 
@@ -60,7 +60,7 @@ test.each([
     (text) => text.replace('"firstSeen":"2027', '"firstSeen":"soon'),
     /cases\.0\.verdicts\.0\.firstSeen/,
   ],
-  ["newer", (text) => text.replace('"schemaVersion": 1', '"schemaVersion": 2'), /format 2, from a newer canary/],
+  ["newer", (text) => text.replace('"schemaVersion": 2', '"schemaVersion": 3'), /format 3, from a newer canary/],
   ["simulated", (text) => text.replace('"simulated": false', '"simulated": true'), /holds simulated results/],
 ])("a history that is %s is refused and the folder left untouched", async (_, spoil, message) => {
   const out = scratch();

@@ -65,7 +65,14 @@ test("a month of runs: regression, outage, recovery, a narrow run, a fix and a r
   expect(existsSync(join(out, "findings/tool-order.md"))).toBe(false);
   expect(caseOf(out, "shaky").verdicts).toEqual([
     { status: "pass", outcome: "pairs-by-id", firstSeen: onDay(1), lastConfirmed: onDay(5) },
-    { status: "fail", outcome: "swapped", firstSeen: onDay(6), lastConfirmed: onDay(17), fixedAt: onDay(21) },
+    {
+      status: "fail",
+      outcome: "swapped",
+      defect: "tool-order",
+      firstSeen: onDay(6),
+      lastConfirmed: onDay(17),
+      fixedAt: onDay(21),
+    },
     { status: "pass", outcome: "pairs-by-id", firstSeen: onDay(21), lastConfirmed: onDay(28) },
   ]);
   const news = [

@@ -1,6 +1,7 @@
 // Hand-made runs, for tests that need to choose every verdict and date.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { defectTexts } from "../../src/results/defects.ts";
 
 export const probeText = (id, group = "pairing") => ({
   id,
@@ -61,7 +62,7 @@ export function result(provider, status, more = {}) {
     intermittent: false,
     summary: `The check ended as ${status}.`,
     remedies: problem ? [{ id: "sort-results", worked: true, advice: "Send results in call order." }] : [],
-    ...(problem && { evidence, cause: "The server or the model ignores the ids." }),
+    ...(problem && { defect: more.probe ?? "tool-order", evidence, cause: "The server or the model ignores the ids." }),
     ...more,
   };
 }
@@ -70,14 +71,16 @@ export const onDay = (day) => new Date(Date.UTC(2027, 2, day, 6)).toISOString();
 
 export function runOf(day, results, more = {}) {
   const targets = new Map(results.map(({ provider, model }) => [`${provider}\0${model}`, { provider, model }]));
+  const probes = [...new Set(results.map(({ probe }) => probe))].map((id) => probeText(id));
   return {
-    schemaVersion: 1,
+    schemaVersion: 2,
     startedAt: onDay(day),
     simulated: false,
     usage: { requests: results.length, inputTokens: 0, outputTokens: 0 },
     targets: [...targets.values()],
     fromConfig: true,
-    probes: [...new Set(results.map(({ probe }) => probe))].map((id) => probeText(id)),
+    probes,
+    defects: defectTexts(results, probes),
     results,
     ...more,
   };

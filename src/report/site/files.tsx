@@ -1,4 +1,5 @@
 import type { Content, OutputFile } from "../../results/folder.ts";
+import { schemaVersion } from "../../results/run.ts";
 import { jsonLines } from "../../results/stored.ts";
 import { notices } from "../markdown.ts";
 import { list, paragraphs, section, text } from "../markdown-syntax.ts";
@@ -59,7 +60,7 @@ function resultsJson({ simulated, note, updatedAt, cases }: Report): Content {
       lapse,
     };
   });
-  return jsonLines({ schemaVersion: 1, simulated, note, updatedAt, results });
+  return jsonLines({ schemaVersion, simulated, note, updatedAt, results });
 }
 
 function llmsText(report: Report): string {
