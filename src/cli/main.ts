@@ -82,6 +82,7 @@ program
   .description("Serve a strict local provider in every dialect, with optional faults")
   .option("--port <n>", "port on 127.0.0.1; 0 picks a free one", "8787")
   .option("--fault <names...>", "faults to switch on, each NAME or NAME:RATE (see `canary list`)")
+  .option("--allow-tool <names...>", "tools that the model may call besides canary's own")
   .option("--seed <n>", "seed for rates and noisy models", "1")
   .option("--latency <ms>", "wait before each reply", "0")
   .action(lazily(() => import("./simulate.ts")));

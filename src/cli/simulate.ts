@@ -8,6 +8,7 @@ interface Options {
   seed: string;
   latency: string;
   fault?: string[];
+  allowTool?: string[];
 }
 
 function wholeNumber(flag: string, text: string, most: number): number {
@@ -15,13 +16,16 @@ function wholeNumber(flag: string, text: string, most: number): number {
   throw new UsageError(`${flag} takes a whole number from 0 to ${most}, not "${oneLine(text)}".`);
 }
 
+const names = (lists: string[] = []) => lists.flatMap((list) => list.split(",").map(oneLine)).filter(Boolean);
+
 export async function run(options: Options): Promise<number> {
-  const faults = (options.fault ?? []).flatMap((list) => list.split(",").map(oneLine)).filter(Boolean);
+  const faults = names(options.fault);
   const simulator = await startSimulator({
     port: wholeNumber("--port", options.port, 65_535),
     seed: wholeNumber("--seed", options.seed, Number.MAX_SAFE_INTEGER),
     latencyMs: wholeNumber("--latency", options.latency, 3_600_000),
     faults,
+    allowedTools: names(options.allowTool),
   });
   const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
   console.log(`Simulated provider listening on ${simulator.url}`);

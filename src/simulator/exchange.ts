@@ -1,4 +1,5 @@
 import type { Request } from "./conversation.ts";
+import type { AllowedTools } from "./model/permission.ts";
 import type { Random } from "./random.ts";
 
 /** How the stages behave for one request. The defaults conform; a fault may change them. */
@@ -48,6 +49,7 @@ export interface Exchange {
   request: Request;
   key: string;
   rules: Rules;
+  allowedTools: AllowedTools;
   instance: Instance;
 }
 

@@ -4,6 +4,7 @@ import { conforming, type Instance, type Rules } from "./exchange.ts";
 import type { ChosenFault } from "./faults/index.ts";
 import { newId } from "./ids.ts";
 import { writeJson } from "./json.ts";
+import type { AllowedTools } from "./model/permission.ts";
 import { answer } from "./pipeline.ts";
 import { invalid, Refusal } from "./refusal.ts";
 import { anthropic } from "./wire/anthropic.ts";
@@ -17,6 +18,7 @@ export interface Setup {
   instance: Instance;
   faults: ChosenFault[];
   latencyMs: number;
+  allowedTools: AllowedTools;
 }
 
 const wires = [chat, responses, anthropic, gemini, converse];
@@ -39,10 +41,10 @@ export async function serve(incoming: IncomingMessage, outgoing: ServerResponse,
     const body = await readBody(incoming);
     if (setup.latencyMs > 0) await sleep(setup.latencyMs, undefined, { ref: false });
 
-    const { instance } = setup;
+    const { instance, allowedTools } = setup;
     const parameters = new URLSearchParams(query);
     const request = wire.parse(body, wire.path.exec(path)?.groups ?? {});
-    const exchange = { request, key: keyOf(incoming, parameters), rules, instance };
+    const exchange = { request, key: keyOf(incoming, parameters), rules, instance, allowedTools };
     const faults = setup.faults.filter(({ rate }) => instance.random.chance(rate)).map(({ fault }) => fault);
     const reply = await answer(exchange, wire.complaints, faults);
 

@@ -5,6 +5,7 @@ import { UsageError } from "../usage-error.ts";
 import { chooseFault } from "./faults/index.ts";
 import { serve } from "./http.ts";
 import { newId } from "./ids.ts";
+import type { AllowedTools } from "./model/permission.ts";
 import { Random } from "./random.ts";
 
 export { familyOf } from "./families.ts";
@@ -15,6 +16,7 @@ export interface SimulatorOptions {
   port?: number;
   /** Fault names, each with an optional share of requests: `rate-limit:0.4`. */
   faults?: string[];
+  allowedTools?: AllowedTools;
   seed?: number;
   latencyMs?: number;
 }
@@ -28,8 +30,13 @@ export interface Simulator {
 const listenProblems: Record<string, string> = { EADDRINUSE: "is already in use", EACCES: "is not open to this user" };
 
 export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
-  const { port = 0, faults = [], seed = 1, latencyMs = 0 } = options;
-  const setup = { faults: faults.map(chooseFault), latencyMs, instance: { id: newId(), random: new Random(seed) } };
+  const { port = 0, faults = [], seed = 1, latencyMs = 0, allowedTools = [] } = options;
+  const setup = {
+    faults: faults.map(chooseFault),
+    latencyMs,
+    allowedTools,
+    instance: { id: newId(), random: new Random(seed) },
+  };
   const server = createServer((incoming, outgoing) => {
     serve(incoming, outgoing, setup).catch(() => outgoing.destroy());
   });

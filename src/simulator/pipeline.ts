@@ -3,6 +3,7 @@ import type { Reply } from "./conversation.ts";
 import type { Exchange } from "./exchange.ts";
 import type { Fault } from "./faults/fault.ts";
 import { plan, speak } from "./model/index.ts";
+import { callableTools } from "./model/permission.ts";
 import { countInputTokens, render } from "./render.ts";
 import { checkSignatures, sign } from "./signatures.ts";
 import { recall, remember } from "./stored-responses.ts";
@@ -19,12 +20,15 @@ export async function answer(exchange: Exchange, complaints: Complaints, faults:
   checkSignatures(exchange);
 
   const prompt = render(request);
+  // Decided before the faults, which may damage a tool past recognition.
+  const permitted = new Set(callableTools(prompt, exchange.allowedTools));
   for (const fault of faults) fault.prompt?.(prompt, exchange);
 
-  const intent = plan(prompt, rules.readsIds);
+  const callable = prompt.tools.filter((tool) => permitted.has(tool));
+  const intent = plan(prompt, callable, rules.readsIds);
   for (const fault of faults) fault.intent?.(intent, exchange.instance.random);
 
-  const reply = compose(speak(intent, prompt), request, countInputTokens(prompt));
+  const reply = compose(speak(intent, prompt, callable), request, countInputTokens(prompt));
   sign(reply, exchange);
   for (const fault of faults) await fault.reply?.(reply, exchange);
   remember(reply, exchange);

@@ -98,6 +98,14 @@ test("greets without calling, and tries the first tool on a prompt that it does 
   });
 });
 
+test("says so when it does not understand, with or without a tool to try", async () => {
+  const url = await simulator();
+  for (const tools of [undefined, getCode]) {
+    const reply = await chat(url, [user("What would you say is the tallest tree?")], { tools });
+    expect(messageOf(reply).content).toContain("does not understand");
+  }
+});
+
 test("obeys tool choice and the JSON format", async () => {
   const url = await simulator();
   const calls = async (text, fields) => messageOf(await chat(url, [user(text)], fields)).tool_calls?.length;

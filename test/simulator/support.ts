@@ -6,12 +6,15 @@ export const prompt = "Call get_code for every city at once. Then answer in this
 export const rightAnswer = "Paris=K7Q2ZP, Tokyo=M3X9QD";
 export const citySchema = { type: "object", properties: { city: { type: "string" } }, required: ["city"] };
 
-/** The origin of a simulator that stops when the test ends. */
-export async function simulator(...faults) {
-  const { url, close } = await startSimulator({ faults });
-  onTestFinished(close);
-  return url;
+/** A simulator that stops when the test ends. */
+export async function start(options = {}) {
+  const started = await startSimulator(options);
+  onTestFinished(started.close);
+  return started;
 }
+
+/** The origin of one with these faults. It may call the tests' made-up tools. */
+export const simulator = async (...faults) => (await start({ faults, allowedTools: "all" })).url;
 
 export async function post(url, body, headers = {}) {
   const response = await fetch(url, {

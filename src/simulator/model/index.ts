@@ -1,8 +1,10 @@
-import { every, type Prompt, textOf } from "../conversation.ts";
+import { every, hasResults, type Prompt, type Tool, textOf } from "../conversation.ts";
 import { isObject, readJson } from "../json.ts";
+import { invalid } from "../refusal.ts";
 import { type Intent, listed, type PlannedCall, say } from "./intent.ts";
+import { onlyOwnTools } from "./permission.ts";
 import { codeOf, labels, lookups, userTexts } from "./reading.ts";
-import { callFromSchema, improvise, report, type Situation, tasks, verbatimTasks } from "./tasks.ts";
+import { callFromSchema, improvise, report, requestedTool, type Situation, tasks, verbatimTasks } from "./tasks.ts";
 
 export interface Utterance {
   text: string;
@@ -10,9 +12,20 @@ export interface Utterance {
 }
 
 /** What a capable model would do next. It knows nothing but the rendered prompt. */
-export function plan(prompt: Prompt, readsIds: boolean): Intent {
+export function plan(prompt: Prompt, callable: Tool[], readsIds: boolean): Intent {
+  const withheld = prompt.tools.filter((tool) => !callable.includes(tool));
+  const answersResults = hasResults(prompt.messages.at(-1));
+  if (withheld.length === 0 || answersResults || prompt.choice === "none") return respond(prompt, callable, readsIds);
+
+  const asked = requestedTool({ text: userTexts(prompt)[0]?.text ?? "", tools: prompt.tools });
+  if (asked && withheld.includes(asked)) return say(onlyOwnTools);
+  const intent = respond(prompt, callable, readsIds);
+  return intent.calls.length > 0 ? intent : { ...intent, text: `${intent.text} ${onlyOwnTools}`.trim() };
+}
+
+function respond(prompt: Prompt, callable: Tool[], readsIds: boolean): Intent {
   const all = lookups(prompt.messages, readsIds);
-  const tools = prompt.choice === "none" ? [] : prompt.tools;
+  const tools = prompt.choice === "none" ? [] : callable;
   const situations = userTexts(prompt).map(
     ({ text, position }): Situation => ({
       text,
@@ -57,8 +70,8 @@ function firstUnderstood(situations: Situation[], kinds: typeof tasks): Intent |
 }
 
 /** Puts an intent into words, within the limits that a server enforces while decoding. */
-export function speak(intent: Intent, prompt: Prompt): Utterance {
-  const calls = permittedCalls(intent.calls, prompt).slice(0, prompt.parallel ? undefined : 1);
+export function speak(intent: Intent, prompt: Prompt, callable: Tool[]): Utterance {
+  const calls = permittedCalls(intent.calls, prompt.choice, callable).slice(0, prompt.parallel ? undefined : 1);
   if (calls.length > 0) return { text: intent.calls.length > 0 ? intent.text : "", calls };
   const { text, pairs, style = listed } = intent;
   if (!prompt.json) {
@@ -70,9 +83,14 @@ export function speak(intent: Intent, prompt: Prompt): Utterance {
   return { text: json, calls };
 }
 
-function permittedCalls(calls: PlannedCall[], { choice, tools }: Prompt): PlannedCall[] {
+function permittedCalls(calls: PlannedCall[], choice: Prompt["choice"], tools: Tool[]): PlannedCall[] {
   if (choice === "none") return [];
   if (choice === "auto") return calls;
+  if (choice === "required" && tools.length === 0) {
+    throw invalid(`A tool call is required, and none of the tools may be called. ${onlyOwnTools}`, {
+      param: "tool_choice",
+    });
+  }
   const allowed = choice === "required" ? tools : tools.filter((tool) => tool.name === choice.name);
   const kept = calls.filter((planned) => allowed.some((tool) => tool.name === planned.name));
   return kept.length > 0 ? kept : allowed.slice(0, 1).map((tool) => callFromSchema(tool));

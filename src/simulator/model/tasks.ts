@@ -2,13 +2,14 @@ import { clip } from "../../text.ts";
 import type { Result, Tool } from "../conversation.ts";
 import { isObject, readJson } from "../json.ts";
 import { call, type Intent, type PlannedCall, say } from "./intent.ts";
+import { isNamed, withoutPunctuation } from "./permission.ts";
 import { codeOf, contentOf, type Lookup } from "./reading.ts";
 import { firstStringParameter, requiredArguments } from "./schema.ts";
 
 export interface Situation {
   /** The user's words. */
   text: string;
-  /** Empty when calls are forbidden. */
+  /** Those that it may call. */
   tools: Tool[];
   /** Calls in the whole conversation, and those made since the user's words. */
   all: Lookup[];
@@ -21,16 +22,15 @@ type Task = (situation: Situation) => Intent | undefined;
 const maxCalls = 128;
 
 const words = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_]+(?:-[\p{L}\p{N}_]+)*/gu) ?? [];
-const bare = (name: string) => name.toLowerCase().replace(/[^a-z0-9]/g, "");
 
-/** The tool that the text asks for, even where a gateway has changed its punctuation or put a prefix on it. */
-function requestedTool({ text, tools }: Situation): Tool | undefined {
-  const names = [...text.matchAll(/\b(?:call|use) (?:the )?`?([\w.:-]*\w)/gi)].map(([, name = ""]) => bare(name));
-  const asked = new Set(names);
+/** The tool that the text asks for by name. */
+export function requestedTool({ text, tools }: Pick<Situation, "text" | "tools">): Tool | undefined {
+  const mentions = [...text.matchAll(/\b(?:call|use) (?:the )?`?([\w.:-]*\w)/gi)];
+  const asked = new Set(mentions.map(([, name = ""]) => withoutPunctuation(name)));
   const stated = /\b(?:call|use) the (\S+) tool\b/i.exec(text)?.[1];
   return (
-    tools.find((tool) => asked.has(bare(tool.name))) ??
-    (stated ? (tools.find((tool) => bare(tool.name).endsWith(bare(stated))) ?? tools[0]) : undefined)
+    tools.find((tool) => asked.has(withoutPunctuation(tool.name))) ??
+    (stated ? tools.find((tool) => isNamed(tool, stated)) : undefined)
   );
 }
 
@@ -68,7 +68,8 @@ const exactArguments: Task = (situation) => {
   if (!match) return undefined;
   const tool = requestedTool({ ...situation, text: situation.text.slice(0, match.index) }) ?? situation.tools[0];
   const args = situation.text.slice(match.index + match[0].length).trim();
-  return tool && situation.since.length === 0 ? call([{ name: tool.name, args }]) : say("Done.");
+  if (situation.since.length > 0) return say("Done.");
+  return tool ? call([{ name: tool.name, args }]) : say("I have no tool to call.");
 };
 
 const chain: Task = (situation) => {
@@ -102,7 +103,7 @@ const codes: Task = (situation) => {
   if (keys.length === 0) return undefined;
   const known = new Map(all.flatMap((lookup) => words(lookup.call.args).map((word) => [word, lookup])));
   const lacking = keys.filter((key) => !known.has(key.toLowerCase()));
-  const tool = requestedTool(situation) ?? tools.find(({ name }) => name === "get_code") ?? tools[0];
+  const tool = requestedTool(situation) ?? tools.find((each) => isNamed(each, "get_code")) ?? tools[0];
   if (tool && !firstStringParameter(tool)) return callOnce(tool, situation);
   if (tool && lacking.length > 0) {
     return call(lacking.slice(0, /one at a time/i.test(text) ? 1 : maxCalls).map((key) => callWith(tool, key)));
@@ -122,10 +123,12 @@ const namedTool: Task = (situation) => {
 export const verbatimTasks = [repeatJson, exactArguments];
 export const tasks = [chain, codes, namedTool];
 
-/** What is left: greet, repeat what is known, or try the first tool. */
-export function improvise(situation: Situation): Intent {
-  const { text, tools, all, since } = situation;
-  if (since.length === 0 && /\b(?:hello|hi|hey|greet\w*|thanks?|say)\b/i.test(text)) return say("Hello!");
+const notUnderstood = "This simulated model does not understand the prompt.";
+
+/** What is left: greet, repeat what is known, or admit to not understanding and try the first tool. */
+export function improvise({ text, tools: [tool], all, since }: Situation): Intent {
+  if (since.length > 0) return report(since.map(({ result }) => result));
+  if (/^\W*(?:hello|hi|hey|thanks?)\b|\b(?:say (?:hello|hi)|greet\w*)\b/i.test(text)) return say("Hello!");
   if (all.length > 0 && /\b(?:repeat|again)\b/i.test(text)) return report(all.map(({ result }) => result));
-  return callOnce(tools[0], situation) ?? say("Hello!");
+  return { ...call(tool ? [callFromSchema(tool, text)] : []), text: notUnderstood };
 }
