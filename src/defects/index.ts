@@ -1,14 +1,20 @@
 // The catalogue of defects. A finding is one of these, seen on one or more targets.
 
-import type { Defect } from "./defect.ts";
+import type { DefectText, ProbeText } from "../results/run.ts";
 import { pairingDefects } from "./pairing.ts";
 import { replyDefects } from "./replies.ts";
 import { requestDefects } from "./requests.ts";
 import { signatureDefects } from "./signatures.ts";
 import { streamDefects } from "./streams.ts";
 
-export type { Defect };
-
 export const defects = { ...pairingDefects, ...signatureDefects, ...requestDefects, ...replyDefects, ...streamDefects };
 
 export type DefectId = keyof typeof defects;
+
+export const catalogue: DefectText[] = Object.entries(defects).map(([id, text]) => ({ id, ...text }));
+
+/** The defects that these probes name. A custom probe that merely has a defect's id keeps its own text. */
+export function catalogueFor(probes: ProbeText[]): DefectText[] {
+  const named = new Set(probes.flatMap(({ outcomes }) => Object.values(outcomes).map(({ defect }) => defect)));
+  return catalogue.filter(({ id }) => named.has(id));
+}

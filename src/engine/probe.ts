@@ -45,6 +45,8 @@ export interface Verdict<Outcome extends string = string> {
   experiment?: Experiment;
   remedies?: Remedy[];
   cause?: string;
+  /** What the faulty trial should have brought, and what it did. Default: the requirement, and the outcome. */
+  contrast?: Evidence["contrast"];
   pairs?: Evidence["pairs"];
   blockedBy?: string;
   blockedByDefect?: string;

@@ -80,6 +80,7 @@ function evidenceFor(
   return {
     trial: transcribe(trial, context.network.scrub),
     control: twin && transcribe(twin, context.network.scrub),
+    contrast: verdict.contrast,
     pairs: verdict.pairs,
 
     setup: Object.fromEntries(setup),

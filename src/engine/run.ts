@@ -1,5 +1,6 @@
 import PQueue from "p-queue";
 import type { Config } from "../config/config.ts";
+import { catalogueFor } from "../defects/index.ts";
 import { groupBy } from "../group.ts";
 import { defectTexts } from "../results/defects.ts";
 import { type Result, type Run, schemaVersion } from "../results/run.ts";
@@ -60,7 +61,7 @@ export async function execute(config: Config, options: RunOptions): Promise<Run>
     fromConfig: true,
     catalogue: config.probes.map(({ id }) => id),
     probes: config.probes.filter((probe) => probes.has(probe)),
-    defects: defectTexts(results, config.probes),
+    defects: defectTexts(results, config.probes, catalogueFor(config.probes)),
     results,
   } as const;
   return recordRun(draft, network);

@@ -36,7 +36,7 @@ export function historySchema(scrub?: (text: string) => string) {
     /** Oldest first, one entry for each change. */
     verdicts: z.array(verdict),
     /** Why the latest check left the last verdict unconfirmed. */
-    lapse: z.object({ status, outcome: id, summary: text }).optional(),
+    lapse: z.object({ status, outcome: id, summary: text, blockedByDefect: id.optional() }).optional(),
     /** The last verdict in full or, while there is none, the latest attempt. */
     result,
   });
@@ -95,7 +95,8 @@ export function fold(history: History, run: Run): Change[] {
   const defects = newest ? [...history.defects, ...run.defects] : [...run.defects, ...history.defects];
   history.defects = uniqueBy(defects, ({ id }) => id);
   history.simulatedPeer ??= run.simulatedPeer;
-  if (newest) Object.assign(history, { updatedAt: at, note: run.note });
+  if (newest) Object.assign(history, { updatedAt: at, note: run.note, interrupted: run.interrupted });
+  if (newest && run.fromConfig) Object.assign(history, { siteUrl: run.siteUrl, sameModel: run.sameModel });
 
   const cases = new Map(history.cases.map((known) => [caseKey(known.result), known]));
   const changes: Change[] = [];
@@ -112,11 +113,16 @@ export function fold(history: History, run: Run): Change[] {
 }
 
 function record(known: Case | undefined, result: Result, at: string): Case {
-  const { status, outcome, defect, summary, expected } = result;
+  const { status, outcome, defect, summary, blockedByDefect, expected } = result;
   const last = known?.verdicts.at(-1);
   if (!isVerdict(result)) {
     if (!known || !last) return { checkedAt: at, verdicts: [], result: lasting(result) };
-    return { checkedAt: at, verdicts: known.verdicts, lapse: { status, outcome, summary }, result: known.result };
+    return {
+      checkedAt: at,
+      verdicts: known.verdicts,
+      lapse: { status, outcome, summary, blockedByDefect },
+      result: known.result,
+    };
   }
   const verdicts = [...(known?.verdicts ?? [])];
   if (last?.status === status && last.outcome === outcome) last.lastConfirmed = at;

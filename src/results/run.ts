@@ -37,7 +37,11 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
     request: text,
     /** A shell command without a body; append `--data-binary @FILE`. It reads keys from their variables. */
     curl: text,
+    /** The target that got the request. A probe may continue a conversation on another. */
+    sentTo: z.object({ provider: text, model: text }).optional(),
     status: z.number(),
+    /** The endpoint's own word for why the reply ended. */
+    stopReason: text.optional(),
     /** The complete answer: the model's text and calls, or the error message. */
     answer: text,
     /** The reply body or stream as received. */
@@ -49,6 +53,8 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
     trial: transcript,
     /** Its unchanged twin. */
     control: transcript.optional(),
+    /** The fault itself: what the trial should have brought, and what it did. */
+    contrast: z.object({ expected: text, actual: text }).optional(),
     /** For a pairing fault: one row a call, in call order. `position` is where its result stood, from 0. */
     pairs: z.array(z.object({ key: text, sent: text, answered: text.nullable(), position: z.number() })).optional(),
     /** The providers.yaml entries that `canary replay` needs, the target's own first. */
@@ -57,7 +63,10 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
 
   const remedy = z.object({
     id,
+    /** It worked at least once. */
     worked: z.boolean(),
+    /** How often it was tried, and how often that did not help. */
+    tries: tally.optional(),
     /** What to do, as one imperative sentence. */
     advice: text,
   });
@@ -142,6 +151,12 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
     simulatedPeer: z.enum(["upstream", "vendor"]).optional(),
     /** Shown on every report, such as which versions ran. */
     note: text.optional(),
+    /** Set when Ctrl-C ended the run, or in history the latest run. It holds the verdicts reached until then. */
+    interrupted: flag,
+    /** The config's `siteUrl`: where the site is published. */
+    siteUrl: text.optional(),
+    /** The config's `sameModel`: for each name, the model ids that are ranked as that one model. */
+    sameModel: z.record(text, z.array(text)).optional(),
     /** Every target in the config, in order, whether or not it was probed. */
     targets: z.array(target),
     /** The probes that ran, in catalogue order. */
@@ -152,8 +167,6 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
 
   const run = header.extend({
     startedAt: time,
-    /** Set when Ctrl-C ended the run; `results` holds the verdicts reached until then. */
-    interrupted: flag,
     shard: z.object({ index: z.int().min(1), count: z.int().min(1) }).optional(),
     usage: z.object({ requests: z.number(), inputTokens: z.number(), outputTokens: z.number() }),
     /** `targets` is a whole config, so any other target or probe was removed. False for `--base-url`. */
