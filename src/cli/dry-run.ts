@@ -8,10 +8,10 @@ import { execute } from "../engine/run.ts";
 import { number, object } from "../json.ts";
 import { wrap } from "../report/terminal.ts";
 import type { Usage } from "../results/run.ts";
+import { publicModel } from "../secrets/accounts.ts";
 import { familyOf, startSimulator } from "../simulator/index.ts";
 import { plural } from "../text.ts";
 import { accessTo } from "../transport/access.ts";
-import { publicModel } from "../transport/scrub.ts";
 import type { Options } from "./probe.ts";
 
 interface Rehearsal {

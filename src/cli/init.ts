@@ -4,7 +4,7 @@ import * as z from "zod";
 import { configSchema } from "../config/schema.ts";
 import { schemaFile, starterConfig } from "../scaffold/starter.ts";
 import { workflow } from "../scaffold/workflow.ts";
-import { variablesOf } from "../transport/secrets.ts";
+import { variablesOf } from "../secrets/provider-secrets.ts";
 import { UsageError } from "../usage-error.ts";
 import { localConfig, readConfig } from "./source.ts";
 

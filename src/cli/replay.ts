@@ -1,15 +1,20 @@
+import type { Config } from "../config/config.ts";
+import { choose } from "../engine/plan.ts";
 import { execute } from "../engine/run.ts";
 import { wrap } from "../report/terminal.ts";
 import { type Finding, findingsAt } from "../results/reproduction.ts";
 import type { Result } from "../results/run.ts";
+import { isStoredAs, publicModel } from "../secrets/accounts.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 import { withLimits } from "./probe.ts";
-import { configFor } from "./replay-setup.ts";
-import { openSource } from "./source.ts";
+import { checkOneHost, configFor } from "./replay-setup.ts";
+import { openSource, type Source } from "./source.ts";
 
 interface Options {
   config?: string;
+  provider?: string[];
+  model?: string[];
   baseUrl?: string;
   apiKeyEnv?: string[];
   timeout?: number;
@@ -18,11 +23,17 @@ interface Options {
 
 /** Exits with 1 if a finding still holds, 3 if one could not be decided, and 0 if all are gone. */
 export async function run(path: string, options: Options): Promise<number> {
-  const findings = await findingsAt(path);
+  const ofProviders = choose(await findingsAt(path), options.provider, "provider", ({ provider }) => [provider]);
+  const findings = choose(ofProviders, options.model?.map(publicModel), "model", ({ model }) => [model]);
+  checkOneHost(findings, options);
+  // Every refusal comes before the first request.
+  const configs = await Promise.all(
+    findings.map((each) => (isDemo(each, options) ? undefined : configFor(each, options))),
+  );
 
   const replays = [];
-  for (const finding of findings) {
-    const result = await replay(finding, options);
+  for (const [at, finding] of findings.entries()) {
+    const result = await replay(finding, configs[at], options);
     const holds = stillHolds(finding, result);
     replays.push({ ...result, was: { status: finding.status, outcome: finding.outcome }, holds });
     if (options.json) continue;
@@ -42,15 +53,19 @@ function stillHolds(finding: Finding, { status, outcome }: Result): boolean | nu
   return ["pass", "fail", "warn"].includes(status) ? outcome === finding.outcome : null;
 }
 
-async function replay(finding: Finding, options: Options): Promise<Result> {
+const isDemo = ({ simulated, provider }: Finding, { baseUrl }: Options) =>
+  simulated && !baseUrl && provider.startsWith("sim-");
+
+/** With no config, the finding is the demo's. */
+async function replay(finding: Finding, given: Config | undefined, options: Options): Promise<Result> {
   const { provider, model, probe, variant, streamed } = finding;
-  const demo =
-    finding.simulated && !options.baseUrl && provider.startsWith("sim-") ? await openSource({ demo: true }) : undefined;
+  const source: Source = given ? { config: given } : await openSource({ demo: true });
   try {
-    const config = withLimits(demo?.config ?? (await configFor(finding, options)), options);
+    const config = withLimits(source.config, options);
+    const models = config.providers.find(({ name }) => name === provider)?.models;
     const selection = {
       provider: [provider],
-      model: [model],
+      model: [models?.find((each) => isStoredAs(each, model)) ?? model],
       probe: [`${probe}:${variant ?? "basic"}`],
       stream: streamed,
     };
@@ -59,6 +74,6 @@ async function replay(finding: Finding, options: Options): Promise<Result> {
     if (result.outcome === "no-key") throw new UsageError(result.summary);
     return result;
   } finally {
-    await demo?.close?.();
+    await source.close?.();
   }
 }

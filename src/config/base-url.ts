@@ -1,6 +1,6 @@
 import type { DialectId } from "../dialects/dialect.ts";
 import { Mistake } from "./mistake.ts";
-import { expand } from "./variables.ts";
+import { expand, splitOutsideVariables } from "./variables.ts";
 
 const endpointPaths: [DialectId, RegExp][] = [
   ["openai-chat", /\/chat\/completions$/],
@@ -13,7 +13,7 @@ const endpointPaths: [DialectId, RegExp][] = [
 /** Takes a base URL as people type it, and the dialect from an endpoint path that was pasted on. */
 export function readBaseUrl(typed: string): { baseUrl: string; dialect?: DialectId } {
   const refuse = (cause: string) => new Mistake(["baseUrl"], cause);
-  const [address = "", query = ""] = typed.replace(/#.*/, "").split("?");
+  const [address = "", query = ""] = splitOutsideVariables(splitOutsideVariables(typed, "#")[0] ?? "", "?");
   if (!address.startsWith("${")) {
     if (!/^https?:\/\//i.test(address)) throw refuse("must start with http:// or https://.");
     const sample = expand(address, () => "1");
@@ -37,4 +37,14 @@ export function sameHost(presetUrl: string, url: string): boolean {
   if (origin(presetUrl) === origin(url)) return true;
   const pattern = expand(origin(presetUrl).replaceAll(".", "\\."), () => "[a-z0-9-]+");
   return new RegExp(`^${pattern}$`, "i").test(origin(url));
+}
+
+export function isLoopback(url: string | URL): boolean {
+  return /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f[\da-f:]+\]|(.+\.)?localhost\.?)$/.test(new URL(url).hostname);
+}
+
+/** Adds an endpoint's path, and keeps a query, such as Azure's api-version, at the end. */
+export function withPath(baseUrl: string, path: string): string {
+  const [base = "", query] = splitOutsideVariables(baseUrl, "?");
+  return base.replace(/\/+$/, "") + path + (query ? (path.includes("?") ? "&" : "?") + query : "");
 }

@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import { checkProbes, type Probe } from "../engine/probe.ts";
 import { isObject } from "../json.ts";
+import { maskKeys } from "../secrets/key-like.ts";
 import { didYouMean } from "../suggest.ts";
 import { clip, oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
@@ -62,7 +63,7 @@ export function configOf(providers: unknown, probes: Probe[], source: string): C
 function report(mistakes: Mistake[], locate: Locate): UsageError {
   const lines = mistakes.slice(0, 10).map(({ path, message }) => {
     const place = path.slice(path.length > 1 && path[0] === "providers" ? 1 : 0).join(".") || "the config";
-    return oneLine(`${locate(path)}: ${clip(place, 100)} ${message}`);
+    return oneLine(`${locate(path)}: ${clip(maskKeys(place), 100)} ${maskKeys(message)}`);
   });
   return new UsageError(lines.join("\n"));
 }
@@ -73,7 +74,7 @@ function explain(issue: z.core.$ZodIssue): Mistake[] {
   if (issue.input === undefined) return [new Mistake(path, "is missing.")];
   if (issue.input === null) return [new Mistake(path, `is empty${path.length === 2 ? ": it needs models" : ""}.`)];
   if (issue.code === "invalid_value") {
-    const typed = clip(String(issue.input), 40);
+    const typed = clip(maskKeys(String(issue.input)), 40);
     return [new Mistake(path, `cannot be "${typed}". ${didYouMean(typed, issue.values.map(String))}`)];
   }
   if (issue.code === "invalid_type" && (issue.expected === "object" || issue.expected === "record")) {

@@ -8,6 +8,21 @@ export function expand(template: string, value: (name: string, fallback: string 
 export const variablesIn = (template: string): string[] =>
   [...template.matchAll(reference)].flatMap(([, name]) => name ?? []);
 
+export function splitOutsideVariables(template: string, separator: string): string[] {
+  const hidden = template.replace(reference, (whole) => "$".repeat(whole.length));
+  let end = -1;
+  return hidden.split(separator).map(({ length }) => {
+    const start = end + 1;
+    end = start + length;
+    return template.slice(start, end);
+  });
+}
+
+/** CI systems hand an unset secret over as an empty one, and a pasted key often ends in a newline. */
+export function readVariable(env: NodeJS.ProcessEnv, name: string): string | undefined {
+  return env[name]?.trim() || (name === "AWS_REGION" ? readVariable(env, "AWS_DEFAULT_REGION") : undefined);
+}
+
 /** A template as one shell word, in which the variables are read by the shell and all else is literal. */
 export function shellWord(template: string): string {
   const pieces = template.split(/(\$\{\w+(?::-[\w.:/-]*)?\})/);

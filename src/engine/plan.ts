@@ -1,9 +1,9 @@
 import type { Config } from "../config/config.ts";
 import type { Provider } from "../config/provider.ts";
 import { dialects } from "../dialects/index.ts";
+import { publicModel } from "../secrets/accounts.ts";
 import { didYouMean } from "../suggest.ts";
 import { oneLine } from "../text.ts";
-import { publicModel } from "../transport/scrub.ts";
 import { UsageError } from "../usage-error.ts";
 import { type Case, caseName, casesOf } from "./probe.ts";
 
@@ -60,7 +60,13 @@ function chooseCases({ probes }: Config, { probe: wanted, stream }: Selection): 
   return choose(probes.flatMap(casesOf), wanted, "probe", namesOf).filter((each) => !isExtra(each) || asked(each));
 }
 
-function choose<Item>(all: Item[], wanted: string[] | undefined, noun: string, namesOf: (item: Item) => string[]) {
+/** The items that `wanted` names, or all of them if it is empty. */
+export function choose<Item>(
+  all: Item[],
+  wanted: string[] | undefined,
+  noun: string,
+  namesOf: (item: Item) => string[],
+) {
   if (!wanted?.length) return all;
   const valid = [...new Set(all.flatMap(namesOf))];
   // A model's id may itself hold a comma.

@@ -2,8 +2,8 @@ import type { Message, Turn } from "../conversation/conversation.ts";
 import type { Edit } from "../conversation/edits.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import type { Transcript } from "../results/run.ts";
+import type { Scrub } from "../secrets/scrub.ts";
 import { clip } from "../text.ts";
-import type { Scrub } from "../transport/scrub.ts";
 
 const editNames: Record<Edit["kind"], string> = {
   unsign: "sent back without signature or extra fields",
@@ -25,15 +25,17 @@ export function transcribe({ conversation, turn, refusal, streamed, http }: Exch
   // A stream can spell a secret in pieces too small to recognise one by one.
   const assembled = JSON.stringify([turn.text, turn.reasoning, turn.calls.map((call) => call.argumentsText)]);
   const withheld = streamed && scrub(assembled) !== assembled;
+  // Scrubbed before it is cut, so that the cut leaves no stub of a secret.
+  const kept = (text: string, length: number) => clip(scrub(text.slice(0, length + 4000)), length);
   return {
-    outline: outline.map(({ role, text }) => ({ role, text: clip(text, 400) })),
+    outline: outline.map(({ role, text }) => ({ role, text: kept(text, 400) })),
     request: http.request,
     curl: http.curl(),
     status: http.status,
-    answer: refusal?.message ?? clip(said(turn), longestKept),
+    answer: refusal?.message ?? kept(said(turn), longestKept),
     reply: withheld
       ? "[withheld: the stream spelled out a secret]"
-      : clip(new TextDecoder().decode(http.reply), longestKept),
+      : kept(new TextDecoder().decode(http.reply), longestKept),
   };
 }
 

@@ -1,8 +1,11 @@
+import { withPath } from "../config/base-url.ts";
 import type { Provider } from "../config/provider.ts";
-import { expand, shellLiteral, shellWord } from "../config/variables.ts";
+import { expand, readVariable, shellLiteral, shellWord } from "../config/variables.ts";
 import { dialects } from "../dialects/index.ts";
+import { withAccountPlaceholder } from "../secrets/accounts.ts";
+import { awsKeys } from "../secrets/provider-secrets.ts";
+import { publicHeader, publicUrl } from "../secrets/public-entry.ts";
 import { UsageError } from "../usage-error.ts";
-import { awsKeys, readVariable, shown } from "./secrets.ts";
 
 /** A provider's address and credentials, as this environment has them. */
 export interface Access {
@@ -32,11 +35,13 @@ export function accessTo(provider: Provider, env: NodeJS.ProcessEnv, keyIndex = 
   const [accessKeyId = "", secretAccessKey = ""] = signs ? awsKeys.map((name) => fill(`\${${name}}`)) : [];
   const templates = headerTemplates(provider, keyVariable);
   const headers = Object.fromEntries(templates.map(([name, template]) => [name, fill(template)]));
-  const baseUrl = fill(provider.baseUrl).replace(/(?<!:)\/\/+/g, "/");
+  const filled = fill(provider.baseUrl);
+  const baseUrl = filled.replace(/#.*/s, "").replace(/^[^?]*/, (address) => address.replace(/(?<!:)\/\/+/g, "/"));
 
   if (missing.size > 0) return { missing: [...missing].join(" and ") };
   if (!/^https?:/i.test(baseUrl) || !URL.canParse(baseUrl)) {
-    throw new UsageError(`${provider.name}: baseUrl ${provider.baseUrl} does not make an http or https URL.`);
+    const shown = publicUrl(provider.name, provider.baseUrl);
+    throw new UsageError(`${provider.name}: baseUrl ${shown} does not make an http or https URL.`);
   }
   const unsendable = templates.find(([name]) => /[^\t -~]/.test(headers[name] ?? ""));
   if (unsendable) {
@@ -59,8 +64,9 @@ export function accessTo(provider: Provider, env: NodeJS.ProcessEnv, keyIndex = 
       return Object.fromEntries(signed.headers as Headers & Iterable<[string, string]>);
     },
     curl(path) {
-      const words = ["curl -sS", shellWord(withPath(provider.baseUrl, path))];
-      for (const [name, template] of templates) words.push("-H", shellWord(`${name}: ${shown(name, template)}`));
+      const words = ["curl -sS", curlUrl(provider, filled, path)];
+      for (const [name, template] of templates)
+        words.push("-H", shellWord(`${name}: ${publicHeader(provider.name, name, template)}`));
       if (signs) words.push("--aws-sigv4", shellLiteral(`aws:amz:${region}:${service}`), "--user", awsUser);
       if (signs && sessionToken) words.push("-H", shellWord("x-amz-security-token: ${AWS_SESSION_TOKEN}"));
       return words.join(" ");
@@ -80,8 +86,12 @@ function headerTemplates(provider: Provider, keyVariable: string | undefined): [
   return [...headers];
 }
 
-/** Keeps a query, such as Azure's api-version, at the end. */
-function withPath(baseUrl: string, path: string): string {
-  const [base = "", query] = baseUrl.split("?");
-  return base.replace(/\/+$/, "") + path + (query ? (path.includes("?") ? "&" : "?") + query : "");
+/** A variable that holds the whole base URL may end in a query or fragment, which the shell must keep after the path. */
+function curlUrl({ name, baseUrl }: Provider, filled: string, path: string): string {
+  const shown = publicUrl(name, baseUrl);
+  const url = shellWord(withPath(shown, withAccountPlaceholder(path)));
+  const variable = /^\$\{(\w+)\}$/.exec(shown)?.[1];
+  if (!variable || !/[?#]/.test(filled)) return url;
+  const query = /^[^#]*\?/.test(filled) ? `${path.includes("?") ? "&" : "?"}\${${variable}#*[?]}` : "";
+  return `"\${${variable}%%[?#]*}"${shellWord(withAccountPlaceholder(path))}${query && `"${query}"`}`;
 }

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import type * as Undici from "undici";
 import type { Dispatcher } from "undici";
+import { isLoopback } from "../config/base-url.ts";
 import { UsageError } from "../usage-error.ts";
 
 // The whole of undici takes three times as long to load as its Agent, so it is loaded only for a proxy.
@@ -11,10 +12,6 @@ const Agent: typeof Undici.Agent = require("undici/lib/dispatcher/agent.js");
 const untimed = { headersTimeout: 0, bodyTimeout: 0 };
 const direct = new Agent(untimed);
 const proxies = new WeakMap<NodeJS.ProcessEnv, Dispatcher>();
-
-export function isLoopback(url: string | URL): boolean {
-  return /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f[\da-f:]+\]|(.+\.)?localhost\.?)$/.test(new URL(url).hostname);
-}
 
 /** Honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY, except that loopback is never proxied. */
 export function dispatcherFor(url: string | URL, env: NodeJS.ProcessEnv): Dispatcher {

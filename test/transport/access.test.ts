@@ -4,7 +4,6 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { configOf } from "../../src/config/config.ts";
 import { accessTo } from "../../src/transport/access.ts";
 import { dispatcherFor } from "../../src/transport/proxy.ts";
-import { scrubber } from "../../src/transport/scrub.ts";
 import { probe, simulate } from "../support/probing.ts";
 import { reply, serve } from "../support/servers.ts";
 
@@ -106,8 +105,8 @@ test("SigV4 gives the known signature", async () => {
 });
 
 test("a curl line reads its secrets from variables and runs nothing else", async () => {
-  const headers = { "x-team-token": "typed-secret", "x-label": "$(echo ran) `echo ran` ' \" ! ${LABEL}" };
-  const env = { K: "the-key", LABEL: "a", X_TEAM_TOKEN: "typed-secret" };
+  const headers = { "x-team-token": "typed-secret", "x-title": "$(echo ran) `echo ran` ' \" ! ${LABEL}" };
+  const env = { K: "the-key", LABEL: "a", CANARY_SECRET_LAB_X_TEAM_TOKEN: "typed-secret" };
   const curl = access("lab", { baseUrl: "http://127.0.0.1:1/v1", apiKeyEnv: "K", headers }, env).curl("/x'y");
   expect(curl).not.toMatch(/the-key|typed-secret/);
   const { stdout } = await promisify(execFile)("/bin/sh", ["-c", `curl() { printf '%s\\n' "$@"; }; ${curl}`], { env });
@@ -116,7 +115,7 @@ test("a curl line reads its secrets from variables and runs nothing else", async
       "http://127.0.0.1:1/v1/x'y",
       "authorization: Bearer the-key",
       "x-team-token: typed-secret",
-      "x-label: $(echo ran) `echo ran` ' \" ! a",
+      "x-title: $(echo ran) `echo ran` ' \" ! a",
     ]),
   );
 });
@@ -151,43 +150,5 @@ describe("proxies", () => {
     const dispatcher = dispatcherFor("https://llm.invalid", { HTTP_PROXY: origin, NO_PROXY: "127.0.0.1" });
     const { body } = await dispatcher.request({ origin: direct.origin, path: "/", method: "GET" });
     expect([await body.text(), tunnels]).toEqual(["direct", []]);
-  });
-});
-
-describe("scrubbing", () => {
-  const key = 'sk-Live/9f3+Qa"7Lm&x2Zp=Vb81tRw';
-  const scrub = scrubber([key]);
-  const each = (encode) => [...key].map((char) => encode(char.charCodeAt(0))).join("");
-  const base64 = (text) => Buffer.from(text).toString("base64");
-
-  test.each([
-    key,
-    key.slice(0, 16),
-    JSON.stringify(key).slice(1, -1).replace("/", "\\/"),
-    JSON.stringify(JSON.stringify(key).slice(1, -1)).slice(1, -1),
-    encodeURIComponent(key),
-    encodeURIComponent(encodeURIComponent(key)),
-    key.replace("&", "&amp;").replace('"', "&quot;"),
-    each((code) => `\\u${code.toString(16).padStart(4, "0")}`),
-    each((code) => `&#${code};`),
-    Buffer.from(key).toString("hex"),
-  ])("removes %s", (echo) => expect(scrub(`Bad key ${echo}, sorry`)).toBe("Bad key [redacted], sorry"));
-
-  test.each(["", "B", "Be", "Bearer "])("removes base64 that has %j before the key", (prefix) => {
-    expect(scrub(base64(prefix + key))).toMatch(/^.{0,12}\[redacted\].{0,4}$/);
-  });
-
-  test.each([
-    ['{"user_id":"user_2abcDEF"}', "2abcDEF"],
-    ['{"raw":"{\\"account_id\\": \\"991\\"}"}', "991"],
-    ["in organization org-AbCdEf0123456789 on tokens", "AbCd"],
-    ["projects/acme-prod/locations/global", "acme"],
-    ["arn:aws:iam::123456789012:user/ci", "123456789012"],
-    ["Incorrect API key provided: sk-ab***********wxyz.", "wxyz"],
-  ])("removes the account id in %s", (text, id) => expect(scrubber([])(text)).not.toContain(id));
-
-  test("leaves other text as it is", () => {
-    const text = 'Paris=K7Q2ZP \\n "tool_call_id":"call_1" 100%25 &amp; **bold** 東京 😀';
-    expect(scrub(text)).toBe(text);
   });
 });
