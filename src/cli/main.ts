@@ -1,5 +1,6 @@
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { maskKeys } from "../secrets/key-like.ts";
 import { UsageError } from "../usage-error.ts";
 
 /** Each command lives in a module of its own and is loaded only when it runs. It returns the exit code. */
@@ -12,6 +13,8 @@ function lazily<Args extends unknown[]>(load: () => Promise<{ run(...args: Args)
 const program = new Command("canary")
   .description("Tells whether an LLM endpoint handles multi-turn tool calls correctly.")
   .version(manifest.version)
+  // A mistyped option is quoted back, and may be --api-key=KEY.
+  .configureOutput({ outputError: (text, write) => write(maskKeys(text)) })
   .exitOverride();
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
@@ -64,8 +67,10 @@ program
   .description("Run a finding's reproduction again, and say whether it still holds")
   .argument("<path>", "a folder under reports/repro, or a finding's file")
   .option("--config <file>", "take the provider from this file (default: providers.yaml, if it has it)")
+  .option("--provider <name>", "only the cases of these providers", collect)
+  .option("--model <id>", "only the cases of these models", collect)
   .option("--base-url <url>", "run it against another address")
-  .option("--api-key-env <name>", "the variable that holds the key", collect)
+  .option("--api-key-env <name>", "the variable that holds the key, which goes to one host", collect)
   .option("--timeout <seconds>", "how long to wait for a reply", positive)
   .option("--json", "print the results as JSON")
   .action(lazily(() => import("./replay.ts")));

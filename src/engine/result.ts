@@ -2,9 +2,9 @@ import { isExpected } from "../config/expect.ts";
 import type { Provider } from "../config/provider.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import { type Counts, defectOf, type Evidence, type Result, type Status } from "../results/run.ts";
+import { publicModel } from "../secrets/accounts.ts";
+import { withPlaceholders } from "../secrets/evidence.ts";
 import { oneLine } from "../text.ts";
-import { publicModel } from "../transport/scrub.ts";
-import { shown } from "../transport/secrets.ts";
 import { countsOf, isIntermittent } from "./experiment.ts";
 import { commonOutcomes } from "./outcomes.ts";
 import type { PlannedTarget } from "./plan.ts";
@@ -77,24 +77,21 @@ function evidenceFor(
     [provider.name, storedEntry(provider, model, provider.failoverTo)],
     ...partners.filter((each) => each !== provider).map((each) => [each.name, storedEntry(each, model, [])]),
   ];
-  return {
+  return withPlaceholders({
     trial: transcribe(trial, context.network.scrub),
     control: twin && transcribe(twin, context.network.scrub),
     contrast: verdict.contrast,
     pairs: verdict.pairs,
-
     setup: Object.fromEntries(setup),
-  };
+  });
 }
 
 /** The entry as `canary replay` needs it: this model and the next few, which the cross probes choose from. */
 function storedEntry({ entry, models }: Provider, model: string, failoverTo: string[]) {
   const from = Math.max(models.indexOf(model), 0);
-  const headers = Object.entries(entry.headers ?? {}).map(([name, value]) => [name, shown(name, value)]);
   return {
     ...entry,
     models: [...models.slice(from, from + 8), ...models.slice(0, Math.min(from, 8))].slice(0, 8),
-    headers: entry.headers && Object.fromEntries(headers),
     failoverTo: failoverTo.length > 0 ? failoverTo : undefined,
     expect: undefined,
   };

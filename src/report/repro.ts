@@ -1,15 +1,23 @@
 // The files and commands that let a reader see a finding for themselves.
 
-import { shellLiteral } from "../config/variables.ts";
+import { shellLiteral, variablesIn } from "../config/variables.ts";
 import type { OutputFile } from "../results/folder.ts";
 import { type Result, schemaVersion, type Transcript } from "../results/run.ts";
+import { placeholderPrefix, placeholdersIn } from "../secrets/placeholders.ts";
 import type { Report } from "./model.ts";
 import { reproPath } from "./paths.ts";
 import { simulatedNotice } from "./wording.ts";
 
 const quote = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : shellLiteral(word));
 
-export const curlLine = (transcript: Transcript, body: string): string => `${transcript.curl} --data-binary @${body}`;
+/** An awk program that puts each variable's value, escaped for JSON, in place of its placeholder. */
+const fillPlaceholders = String.raw`{ while (match($0, /[$][{]${placeholderPrefix}[A-Z0-9_]+[}]/)) { value = ENVIRON[substr($0, RSTART + 2, RLENGTH - 3)]; gsub(/["\\]/, "\\\\&", value); gsub(/\n/, "\\n", value); printf "%s%s", substr($0, 1, RSTART - 1), value; $0 = substr($0, RSTART + RLENGTH) } print }`;
+
+export function curlLine({ curl, request }: Transcript, body: string): string {
+  return placeholdersIn(request).length > 0
+    ? `awk '${fillPlaceholders}' ${body} | ${curl} --data-binary @-`
+    : `${curl} --data-binary @${body}`;
+}
 
 /** Never through npx: a reader without our package would fetch the unrelated one named `canary`. */
 export function canaryCommands({ folder, simulated }: Report, result: Result): string {
@@ -42,9 +50,12 @@ export function reproFiles({ simulated }: Report, result: Result): OutputFile[] 
   if (!result.evidence) return [];
   const { trial, control } = result.evidence;
   const folder = reproPath(result);
+  const sent = control ? [trial, control] : [trial];
+  const read = sent.flatMap(({ curl, request }) => variablesIn(curl + placeholdersIn(request).join()));
   const script = [
     "#!/bin/sh",
     ...(simulated ? [`# ${simulatedNotice}`] : []),
+    ...(read.length > 0 ? [`# Reads these variables: ${[...new Set(read)].join(" ")}`] : []),
     'cd "$(dirname "$0")" || exit',
     "# The request that shows the fault.",
     curlLine(trial, "request.json"),

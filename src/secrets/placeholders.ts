@@ -1,6 +1,6 @@
 // A private value that was typed into a config is published as a variable, so that a reproduction can still run.
 
-const prefix = "CANARY_SECRET_";
+export const placeholderPrefix = "CANARY_SECRET_";
 
 /** `place` begins with the provider, so that setting one variable never sends its value to two of them. */
 export function placeholder(...place: (string | number)[]): string {
@@ -9,12 +9,12 @@ export function placeholder(...place: (string | number)[]): string {
       .join("_")
       .toUpperCase()
       .match(/[A-Z\d]+/g) ?? [];
-  return `\${${prefix}${words.join("_")}}`;
+  return `\${${placeholderPrefix}${words.join("_")}}`;
 }
 
 /** Captures the variable's name. */
-export const placeholders = new RegExp(`\\$\\{(${prefix}\\w+)\\}`, "g");
+export const placeholders = new RegExp(`\\$\\{(${placeholderPrefix}\\w+)\\}`, "g");
 
-export const isPlaceholderName = (name: string): boolean => name.startsWith(prefix);
+export const isPlaceholderName = (name: string): boolean => name.startsWith(placeholderPrefix);
 
 export const placeholdersIn = (text: string): string[] => [...new Set(text.match(placeholders))];

@@ -4,6 +4,7 @@ import { groupBy } from "../group.ts";
 import { accountForms, publicModel } from "./accounts.ts";
 import { decode, encodings } from "./encodings.ts";
 import { credentialForms, isPlainName, redacted } from "./key-like.ts";
+import { placeholdersIn } from "./placeholders.ts";
 import type { Secrets } from "./provider-secrets.ts";
 
 export type Scrub = (text: string) => string;
@@ -114,12 +115,14 @@ function joined(spans: Span[]): Span[] {
   return result;
 }
 
-/** Whether the span lies within a model's name, or a JSON key that is made of words. */
+/** Whether the span lies within a model's name, a JSON key that is made of words, or a placeholder. */
 function isInName(text: string, [start, end]: Span, models: string[]): boolean {
   const found = text.slice(start, end);
   const [before, after] = [text.slice(Math.max(start - 100, 0), start), text.slice(end, end + 100)];
   const [head, tail] = [/(?<=")\w*$/.exec(before), /^\w*(?=\\*"\s*:)/.exec(after)];
   if (head && tail && /^\w+$/.test(found) && isPlainName(head[0] + found + tail[0])) return true;
+  const variable = [/\$\{[A-Z\d_]*$/.exec(before), found, /^[A-Z\d_]*\}/.exec(after)].join("");
+  if (placeholdersIn(variable)[0] === variable) return true;
   const around = ({ length }: string) => text.slice(Math.max(end - length, 0), start + length);
   return models.some((model) => model.includes(found) && around(model).includes(model));
 }

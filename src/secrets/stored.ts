@@ -3,11 +3,11 @@
 import { shellWord, splitOutsideVariables } from "../config/variables.ts";
 import { isObject, type Json, object, string } from "../json.ts";
 import { type Reproduction, withPlaceholders } from "./evidence.ts";
-import { isHarmlessSegment } from "./harmless.ts";
+import { isHarmlessHeader, isHarmlessSegment } from "./harmless.ts";
 import { maskKeys, redacted } from "./key-like.ts";
 import { type Secrets, secretsIn } from "./provider-secrets.ts";
 import { publicHeader, publicUrl, type Setup } from "./public-entry.ts";
-import { scrubAll, scrubber } from "./scrub.ts";
+import { type Scrub, scrubAll, scrubber } from "./scrub.ts";
 
 interface StoredResult {
   provider: string;
@@ -25,12 +25,11 @@ export function storedScrubber(all: StoredResult[]): <Result extends StoredResul
   const entries = new Set(
     all.flatMap(({ evidence }) => Object.values(evidence?.setup ?? {}).map((entry) => JSON.stringify(entry))),
   );
+  const parsed = [...entries].map((entry): Json => JSON.parse(entry));
   const models = [...new Set(all.map(({ model }) => model))];
-  const scrubKnown = scrubber([
-    { tokens: [], phrases: [], labelled: [], models },
-    ...[...entries].map((entry) => secretsOfEntry(JSON.parse(entry))),
-  ]);
-  const scrub = (text: string) => scrubKnown(maskEchoedUrls(text));
+  const scrubKnown = scrubber([{ tokens: [], phrases: [], labelled: [], models }, ...parsed.map(secretsOfEntry)]);
+  const maskHeaders = echoedHeaderMasker(parsed);
+  const scrub = (text: string) => scrubKnown(maskHeaders(maskEchoedUrls(text)));
 
   return (result) => {
     const { provider, model, status, summary, evidence } = result;
@@ -50,6 +49,21 @@ function secretsOfEntry(entry: Json): Secrets {
     { baseUrl: string(baseUrl) ?? "", headers: Object.fromEntries(templates), body: object(body), models: [] },
     {},
   );
+}
+
+/** What a header read from a variable is unknown by now, so whatever a reply gives under its name is masked. */
+function echoedHeaderMasker(entries: Json[]): Scrub {
+  const headers = entries.flatMap((entry) => Object.entries(object(object(entry).headers)));
+  const names = new Set(headers.flatMap(([name, value]) => (String(value).includes("${") ? name.toLowerCase() : [])));
+  if (names.size === 0) return (text) => text;
+  return (text) =>
+    text.replace(
+      /(?<=["'])(([\w-]+)\\*["']: ?\\*["'])([^"'\\]+)/g,
+      (whole, lead: string, name: string, value: string) =>
+        names.has(name.toLowerCase()) && !value.includes("${") && !isHarmlessHeader(name, value)
+          ? lead + redacted
+          : whole,
+    );
 }
 
 const endpointPath =
