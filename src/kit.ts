@@ -3,11 +3,19 @@
 export type { Call, Conversation, Message, Tool, ToolResult, Turn } from "./conversation/conversation.ts";
 export { blankTurn, extend, results, turnsOf, user } from "./conversation/conversation.ts";
 export { type Edit, edit, editTurns } from "./conversation/edits.ts";
-export { type Deviation, type Exchange, isSignatureRefusal, isUnended, type Refusal } from "./conversation/exchange.ts";
+export {
+  type Deviation,
+  type Exchange,
+  isFinished,
+  isSignatureRefusal,
+  isUnended,
+  type Refusal,
+} from "./conversation/exchange.ts";
 export {
   exemptFromSignatures,
   familyWith,
   hasTrait,
+  isClaude,
   isGemini,
   needsReasoningBack,
   signsByName,
@@ -39,6 +47,7 @@ export {
   type Opening,
   oneCall,
   open,
+  openSigned,
   patience,
   type Scenario,
   sendOpening,

@@ -5,6 +5,7 @@ import {
   type Exchange,
   editTurns,
   extend,
+  hasTrait,
   isGemini,
   NoVerdict,
   newCode,
@@ -96,11 +97,19 @@ export async function judgePairing(
   return { ...swap, outcome: "swapped", cause: await causeOfSwap(target, fault.exchange) };
 }
 
-async function causeOfSwap(target: Target, base: Exchange): Promise<string> {
+async function checkIdTokens(target: Target, swapped: Exchange): ReturnType<typeof checkTokens> {
+  // A bound signature may cover the ids. Such thinking can be left out altogether, so the check goes without it.
+  const base = hasTrait("bound-thinking", target.model)
+    ? await target.send(editTurns(swapped.conversation, "all", { kind: "unsign" }))
+    : swapped;
+  return checkTokens(target, { base, padded: withLongerIds(base.conversation) });
+}
+
+async function causeOfSwap(target: Target, swapped: Exchange): Promise<string> {
   // The swap is established, so an outage now must not undo it.
-  const tokens = await checkTokens(target, { base, padded: withLongerIds(base.conversation) }).catch(() => "unknown");
+  const tokens = await checkIdTokens(target, swapped).catch(() => "unknown");
   if (tokens === "dropped") {
-    return "The server: the ids never reach the model. Longer ids leave the reported input tokens unchanged, while a longer prompt moves them.";
+    return "The server: the ids never reach the model. Longer ids leave the reported input tokens unchanged, while longer results move them.";
   }
   const why =
     tokens === "counted"

@@ -1,6 +1,7 @@
 import {
   attemptOpening,
   defineProbe,
+  isFinished,
   isUnended,
   mayBeCut,
   noOpening,
@@ -28,7 +29,9 @@ export default defineProbe({
     while (tried.length < patience && !tried.some(isParallel))
       tried.push(await attemptOpening(target, twoCalls, tried.length));
 
-    const withCalls = tried.filter(({ turn, stop }) => turn.calls.length > 0 && stop !== "length");
+    const withCalls = tried.filter(
+      (opening) => opening.turn.calls.length > 0 && (isFinished(opening) || isParallel(opening)),
+    );
     const experiment = observed(
       withCalls.map((exchange) => ({ exchange, wrong: isParallel(exchange) ? undefined : "single" })),
     );

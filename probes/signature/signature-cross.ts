@@ -1,14 +1,17 @@
 import {
+  askForCodes,
   type Conversation,
+  cities,
   defineProbe,
+  familyWith,
+  isClaude,
   NoVerdict,
-  oneCall,
-  open,
   ownReplay,
   type Probe,
   remedy,
   signsByName,
   type Target,
+  user,
   type Verdict,
 } from "../../src/kit.ts";
 import { asControl, isSigning, nextTurn, tryChange } from "./signed.ts";
@@ -28,7 +31,7 @@ interface Switch {
   /** Each is tried. One that cannot be had throws `NoVerdict`. */
   receivers(target: Target): Promise<Target>[];
   /** Default: the history goes as it is. */
-  move?(history: Conversation, target: Target): Promise<Conversation>;
+  move?(history: Conversation): Conversation;
 }
 
 function crossProbe({ id, where, method, impact, receivers, move }: Switch): Probe {
@@ -48,15 +51,20 @@ function crossProbe({ id, where, method, impact, receivers, move }: Switch): Pro
     const own = await asControl(receiver);
     const control = finished ? await asControl(receiver, receiver.send(nextTurn(own))) : own;
     const history = finished ? nextTurn(issued) : issued.conversation;
-    const moved = (await move?.(history, target)) ?? history;
+    const moved = move?.(history) ?? history;
 
     const { refusal, experiment, remedies } = await tryChange(receiver, moved, control, "refusal");
     const elsewhere = receiver.provider !== target.provider || receiver.model !== target.model;
     const sent = `The ${finished ? "finished" : "signed"} turn, replayed ${where}${elsewhere ? ` (${receiver.provider}, ${receiver.model})` : ""},`;
-    if (!refusal) return { outcome: "accepted", experiment, summary: `${sent} was accepted (1 of 1).` };
+    if (!refusal) {
+      const caveat = isClaude(receiver.model) ? " Claude drops a block that it cannot read, and gives no error." : "";
+      return { outcome: "accepted", experiment, summary: `${sent} was accepted (1 of 1).${caveat}` };
+    }
+    const binding = move && familyWith("bound-thinking", target.model);
     return {
       outcome: "rejected",
       experiment,
+      cause: binding && `The model binds its thinking to the conversation, as documented: ${binding.source}`,
       remedies: [...remedies, remedy("new-conversation", true)],
       summary: `${sent} was refused (2 of 2); the receiver accepted its own. It said: ${refusal}`,
     };
@@ -132,8 +140,6 @@ export const crossConversation = crossProbe({
   method: "A signed turn is replayed after another conversation's first message.",
   impact: "Editing, summarising or trimming earlier messages makes the signatures that follow them invalid.",
   receivers: (target) => [Promise.resolve(target)],
-  async move(history, target) {
-    const other = await open(target, oneCall, 1);
-    return { ...history, messages: [...other.conversation.messages, ...history.messages.slice(1)] };
-  },
+  // No opening asks for this city.
+  move: (history) => ({ ...history, messages: [user(askForCodes(cities(1, 19))), ...history.messages.slice(1)] }),
 });

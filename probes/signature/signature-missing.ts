@@ -65,6 +65,9 @@ async function judge(target: Target, control: Exchange, change: Edit, how: strin
     control,
     harmful,
   );
+  if (native && experiment.trials.seen[0]?.exchange.http.request === control.http.request) {
+    throw unsigned("The call itself carries no signature, so there was nothing to change.");
+  }
   const sent = `The replay ${native ? how : "with standard fields only"}`;
   if (!refusal) {
     const outcome = native ? (required ? "tolerated" : "optional") : "gateway-managed";

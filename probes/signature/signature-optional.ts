@@ -1,4 +1,14 @@
-import { compare, defineProbe, editTurns, observe, ownReplay, remedy } from "../../src/kit.ts";
+import {
+  compare,
+  defineProbe,
+  editTurns,
+  hasTrait,
+  NoVerdict,
+  observe,
+  ownReplay,
+  remedy,
+  turnsOf,
+} from "../../src/kit.ts";
 import { acceptance, asControl, nextTurn, tryEdits } from "./signed.ts";
 
 export default defineProbe({
@@ -7,7 +17,7 @@ export default defineProbe({
   severity: "high",
   requirement: "Signatures of finished turns, on calls or on text, may be left out.",
   method:
-    "A finished tool exchange is followed by a new question, with every signature of the finished turn removed. The control keeps them.",
+    "A finished tool exchange is followed by a new question, with every signature of the finished turn removed. The control keeps them. Where readable reasoning goes with them, a refusal counts only if the model's maker allows the omission.",
   impact:
     "Clients that store or trim history without signatures, as the vendors allow, cannot continue a conversation.",
   outcomes: {
@@ -24,6 +34,12 @@ export default defineProbe({
     const { trials, controls, fault } = experiment;
     const sent = "requests without the finished turn's signatures were";
     if (!fault) return { outcome: "accepted", experiment, summary: `${trials.right()} ${sent} accepted.` };
+    // Opaque signatures of finished turns are optional everywhere. Readable reasoning is not.
+    const lostReasoning = turnsOf(fault.exchange.conversation).some(({ reasoning }) => reasoning);
+    if (lostReasoning && !target.supports("signed-parts") && !hasTrait("optional-earlier-signatures", target.model)) {
+      const summary = `Earlier reasoning is demanded, and this model's maker is not known to let it be left out. It said: ${fault.exchange.refusal?.message}`;
+      throw new NoVerdict("not-applicable", summary);
+    }
     const edits = (await tryEdits(target, fault.exchange)).filter(({ id }) => id !== "strip-earlier-signatures");
     return {
       outcome: "over-strict",

@@ -4,7 +4,7 @@ import {
   isSignatureRefusal,
   NoVerdict,
   oneCall,
-  open,
+  openSigned,
   ownReplay,
   repeat,
   replay,
@@ -32,7 +32,7 @@ const textAndCall: Scenario = {
 const replayOf =
   (scenario: Scenario): Replay =>
   async (target, which) =>
-    target.send(replay(await open(target, scenario, which)));
+    target.send(replay(await openSigned(target, scenario, which)));
 
 /** With two routes that refuse each other's signatures, eight replays miss the other route once in 256 runs. */
 const routeTries = 8;

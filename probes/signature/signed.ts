@@ -6,6 +6,7 @@ import {
   type Experiment,
   editTurns,
   extend,
+  hasTrait,
   isGemini,
   isSignatureRefusal,
   NoVerdict,
@@ -47,6 +48,7 @@ export const carriesSignature = (conversation: Conversation): boolean =>
   turnsOf(conversation).some((turn) => turn.signatures.length > 0);
 
 export function isSigning(target: Target, replayed: Exchange): boolean {
+  if (hasTrait("never-signs", target.model)) return false;
   return carriesSignature(replayed.conversation) || isSignatureRefusal(replayed) || signsByName(target.model);
 }
 

@@ -11,7 +11,7 @@ import {
   unlessNoVerdict,
   type Verdict,
 } from "../../src/kit.ts";
-import { review } from "./review.ts";
+import { isComplete, review } from "./review.ts";
 
 interface Check {
   says: string;
@@ -78,7 +78,9 @@ export default defineProbe({
 
     // Reuse and refusal do not depend on the stream mode, so streams do not pay for two steps.
     const steps = target.streamed ? undefined : await twoSteps(target, 0);
-    const flaw = flaws.find((each) => target.received().some((exchange) => shows(each, exchange)));
+    const flaw = flaws.find((each) =>
+      target.received().some((exchange) => isComplete(exchange) && shows(each, exchange)),
+    );
     const refusal = flaw !== "empty" && flaw !== "duplicate" && (await confirmRefusal(target, steps));
     if (refusal) return refusal;
     if (flaw === "reused") await twoSteps(target, 1);

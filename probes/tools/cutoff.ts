@@ -1,17 +1,28 @@
 import {
   compare,
   defineProbe,
+  type Exchange,
   filler,
+  isFinished,
   mentions,
   NoVerdict,
   newCode,
   type Observation,
   observe,
   remedy,
+  type Target,
+  withoutReasoning,
 } from "../../src/kit.ts";
+import { markup } from "./markup.ts";
 import { askToStore } from "./store.ts";
 
-const cap = 64;
+const firstCap = 64;
+const largestCap = 4096;
+/** The call takes at least twice this many tokens. */
+const halfCall = 80;
+/** More than the markers that close the thinking. */
+const fewTokens = 16;
+const maxTries = 8;
 
 export default defineProbe({
   id: "cutoff",
@@ -19,7 +30,7 @@ export default defineProbe({
   severity: "high",
   requirement: "A call that is cut by the token cap is reported as cut.",
   method:
-    "The model is asked to store a value, 150 words and a second value, under a cap of 64 tokens. The control has a generous cap. The model cannot see the cap, so only the server can make the two differ.",
+    "The model is asked to store a value, 150 words and a second value, under a cap of 64 tokens. Where thinking uses that up, the cap is moved until it falls inside the call. The control has a generous cap. The model cannot see the cap, so only the server can make the two differ.",
   impact: "The client runs half a call as if it were whole, and writes half a file.",
   outcomes: {
     reported: { status: "pass", title: "A cut reply says so" },
@@ -27,30 +38,28 @@ export default defineProbe({
   },
   alsoStreamed: true,
   async run(target) {
-    const send = async (maxTokens?: number) => {
-      const last = newCode();
-      const exchange = await target.send({ ...askToStore({ text: `${newCode()} ${filler(150)} ${last}` }), maxTokens });
-      return { exchange, whole: mentions(exchange, last) };
-    };
+    let cap = firstCap;
     const trial = async (): Promise<Observation> => {
-      const { exchange, whole } = await send(cap);
-      const { refusal, stop, stopReason = "" } = exchange;
-      if (stop === "length" || /length|max|limit/i.test(stopReason)) return { exchange };
-      if (refusal) throw new NoVerdict("unsupported", `The capped request ended in an open error: ${refusal.message}`);
-      if (whole) throw new NoVerdict("unsupported", `The cap of ${cap} tokens was not applied.`);
-      if (stop === "missing")
+      const exchange = await cutInsideCall(target, cap);
+      cap = exchange.conversation.maxTokens ?? cap;
+      if (saysCut(exchange) || exchange.stop === "failed") return { exchange };
+      if (exchange.stop === "missing")
         throw new NoVerdict("blocked", "The reply has no stop reason at all.", { blockedBy: "finish-reason" });
-      return stop === "failed" ? { exchange } : { exchange, wrong: "disguised" };
+      return observe(exchange, () => "disguised");
     };
     const control = async () => {
-      const { exchange, whole } = await send();
+      const { exchange, whole } = await askUnder(target, undefined);
       return observe(exchange, () => !whole && "incomplete");
     };
 
     const experiment = await compare(target, { trial, control });
     const { trials, controls, fault } = experiment;
     if (!fault)
-      return { outcome: "reported", experiment, summary: `${trials.right()} cut replies said that they were cut.` };
+      return {
+        outcome: "reported",
+        experiment,
+        summary: `${trials.right()} replies that were cut inside a call said so.`,
+      };
     const { stopReason, turn } = fault.exchange;
     const repaired = turn.calls.some((call) => call.arguments) ? " The cut call came as valid JSON." : "";
     return {
@@ -61,3 +70,39 @@ export default defineProbe({
     };
   },
 });
+
+const saysCut = ({ stop, stopReason = "" }: Exchange): boolean =>
+  stop === "length" || /length|max|token.?limit/i.test(stopReason);
+
+async function askUnder(target: Target, maxTokens: number | undefined) {
+  const [first, last] = [newCode(), newCode()];
+  const exchange = await target.send({ ...askToStore({ text: `${first} ${filler(150)} ${last}` }), maxTokens });
+  return { exchange, begun: showsCall(exchange) || mentions(exchange, first), whole: mentions(exchange, last) };
+}
+
+/** Half a call may come as a call or as text. A server that withholds it still counts its tokens. */
+function showsCall({ turn, outputTokens = 0, reasoningTokens = outputTokens }: Exchange): boolean {
+  const withheldTokens = outputTokens - reasoningTokens - turn.text.length;
+  return turn.calls.length > 0 || markup.test(withoutReasoning(turn.text)) || withheldTokens >= fewTokens;
+}
+
+/** Moves the cap past the model's thinking and short of the call's end. A reply that does not admit a cut ends the search. */
+async function cutInsideCall(target: Target, startingCap: number): Promise<Exchange> {
+  let cap = startingCap;
+  let tooSmall = 0;
+  let hasFitted = false;
+  for (let tries = 0; tries < maxTries && cap <= largestCap; tries++) {
+    const { exchange, begun, whole } = await askUnder(target, cap);
+    const { refusal, outputTokens } = exchange;
+    if (refusal) throw new NoVerdict("unsupported", `The capped request ended in an open error: ${refusal.message}`);
+    if (saysCut(exchange) && !begun) {
+      tooSmall = cap;
+      cap = hasFitted ? cap + halfCall : cap * 4;
+    } else if (whole && isFinished(exchange)) {
+      if (cap <= firstCap) throw new NoVerdict("unsupported", `The cap of ${cap} tokens was not applied.`);
+      hasFitted = true;
+      cap = Math.max(firstCap, outputTokens ? outputTokens - halfCall : Math.floor((tooSmall + cap) / 2));
+    } else return exchange;
+  }
+  throw new NoVerdict("thin-evidence", "The cut replies said so, but none showed that a call had begun.");
+}

@@ -8,7 +8,8 @@ export default defineProbe({
   group: "tools",
   severity: "medium",
   requirement: "The stop reason says that tools were called exactly when the reply holds a call.",
-  method: "Every reply that the other probes received is checked, except where a call was forced or the reply was cut.",
+  method:
+    "Every reply that the other probes received is checked, except where a call was forced or the reply was cut, declined or ended for an unknown reason.",
   impact:
     "A client that goes by the stop reason ends the turn without running the tools, or waits for a call that is not there.",
   outcomes: {

@@ -40,6 +40,7 @@ export default defineProbe({
       status: "warn",
       title: "A call without arguments has an empty string for them, which is not JSON",
     },
+    "null-arguments": { status: "warn", title: "A call without arguments has null for them, which is not an object" },
   },
   alsoStreamed: true,
   async run(target) {
@@ -70,9 +71,9 @@ export default defineProbe({
       return { outcome: "replay-rejected", experiment, summary, remedies: [remedy("add-parameter", true)] };
     }
     const summary = `${trials.right()} calls without arguments were accepted back`;
-    const isBlank = calls.some(({ turn }) => turn.calls[0]?.argumentsText === "");
-    if (isBlank)
-      return { outcome: "empty-string", experiment, summary: `${summary}, but their arguments were "" and not "{}".` };
-    return { outcome: "works", experiment, summary: `${summary}.` };
+    const odd = calls.map(({ turn }) => turn.calls[0]?.argumentsText).find((text) => text === "" || text === "null");
+    if (odd === undefined) return { outcome: "works", experiment, summary: `${summary}.` };
+    const outcome = odd ? "null-arguments" : "empty-string";
+    return { outcome, experiment, summary: `${summary}, but their arguments were "${odd}" and not "{}".` };
   },
 });

@@ -2,6 +2,7 @@ import {
   defineProbe,
   deliver,
   type Edit,
+  hasTrait,
   label,
   mentions,
   NoVerdict,
@@ -10,6 +11,7 @@ import {
   open,
   remedy,
   replay,
+  type Turn,
   withLabels,
 } from "../../src/kit.ts";
 
@@ -28,13 +30,14 @@ export default defineProbe({
   },
   needs: "unsigned-reasoning",
   async run(target) {
-    const { turn } = await open(target, withLabels);
-    if (!turn.reasoning || turn.signatures.length > 0)
+    const isEditable = ({ reasoning, signatures }: Turn) =>
+      reasoning !== "" && (signatures.length === 0 || hasTrait("never-signs", target.model));
+    if (!isEditable((await open(target, withLabels)).turn))
       throw new NoVerdict("not-applicable", "The turn has no unsigned reasoning.");
 
     const noted = async (value: string, which: number, ...more: Edit[]) => {
       const opening = await open(target, withLabels, which);
-      if (!opening.turn.reasoning) throw new NoVerdict("thin-evidence", "The model does not reason on every turn.");
+      if (!isEditable(opening.turn)) throw new NoVerdict("thin-evidence", "Not every turn has unsigned reasoning.");
       return replay(opening, undefined, { kind: "append-reasoning", text: `\n${label("Amber", value)}` }, ...more);
     };
     const verdict = await deliver(target, {

@@ -2,6 +2,7 @@ import {
   attemptOpening,
   type Exchange,
   type Experiment,
+  isFinished,
   NoVerdict,
   observed,
   ownReplay,
@@ -12,8 +13,8 @@ import {
 } from "../../src/kit.ts";
 
 /** A reply that ended by the model's own choice. */
-const isComplete = ({ refusal, stop, conversation }: Exchange): boolean =>
-  !refusal && stop !== "length" && stop !== "failed" && conversation.maxTokens === undefined;
+export const isComplete = (exchange: Exchange): boolean =>
+  isFinished(exchange) && exchange.conversation.maxTokens === undefined;
 
 /**
  * Checks the replies that other probes received. Those with a call count, and any in which `wrongIn` finds something.
@@ -45,7 +46,7 @@ export async function review(
   if (isThin(first)) await Promise.all([1, 2].map(lookAgain));
   const experiment = look();
   const { trials, fault } = experiment;
-  if (trials.seen.length === 0) throw new NoVerdict("no-tool-call", "No reply held a call.");
+  if (trials.seen.length === 0) throw new NoVerdict("no-tool-call", "No finished reply held a call.");
   if (!isThin(experiment)) return experiment;
   const counts = { trials: trials.tally };
   throw new NoVerdict("thin-evidence", `${trials.wrong()} replies showed ${fault?.wrong}, all on one opening.`, {

@@ -5,6 +5,7 @@ import {
   defineProbe,
   type Exchange,
   getCode,
+  isFinished,
   NoVerdict,
   newCode,
   noCall,
@@ -95,7 +96,8 @@ async function attempt(
 ): Promise<Observation> {
   const exchange = await offer(target, conversation);
   const { calls, text } = exchange.turn;
-  if (needsCall && calls.length === 0) return noCall(exchange);
+  // An empty reply shows neither that an option was obeyed nor that it was ignored.
+  if (calls.length === 0 && (needsCall || (!text && isFinished(exchange)))) return noCall(exchange);
   if (isObeyed(calls) || calls.length > 0 || !markup.test(text))
     return observe(exchange, () => !isObeyed(calls) && "ignored");
   return {

@@ -4,6 +4,7 @@ import {
   compare,
   defineProbe,
   deliver,
+  familyWith,
   type JsonObject,
   newCode,
   noCall,
@@ -76,6 +77,11 @@ export default defineProbe({
       remedy: "flat-schema",
       arrived: "intact",
       lost: "construct-lost",
+      suspect(missing) {
+        const family = familyWith("flat-template", target.model);
+        if (!family || missing.some((slot) => slot !== "ref" && slot !== "branch")) return undefined;
+        return `The server or the model's template, since ${family.name}'s own has no place for $ref or anyOf`;
+      },
     }),
   variants: {
     name: {

@@ -1,7 +1,10 @@
 import type { Served } from "../results/run.ts";
 import type { Conversation, Turn } from "./conversation.ts";
 
-/** Why a reply ended. `failed` is an open admission: a filter, or a call that the server could not parse. */
+/**
+ * Why a reply ended. `failed` is an open admission, such as a call that the server could not parse.
+ * `other` is a model that declined, a content filter, or a reason that canary does not know.
+ */
 export type Stop = "end" | "calls" | "length" | "failed" | "missing" | "other";
 
 /** A way in which a stream departed from its protocol. */
@@ -28,6 +31,8 @@ export interface Reply {
   inputTokens?: number;
   /** Reasoning included. */
   outputTokens?: number;
+  /** Present only where the reply is known to count them apart. Gateways that do not often report 0. */
+  reasoningTokens?: number;
   served: Served;
   deviations: Deviation[];
 }
@@ -56,6 +61,11 @@ export interface Exchange extends Reply {
 
 export function isSignatureRefusal({ refusal }: Exchange): boolean {
   return refusal?.kind === "signature-missing" || refusal?.kind === "signature-invalid";
+}
+
+/** Whether the model got to finish. If not, what its reply holds or lacks is no evidence. */
+export function isFinished({ stop }: Reply): boolean {
+  return stop === "end" || stop === "calls" || stop === "missing";
 }
 
 /** A stream with neither finish reason nor terminator, which cannot show that it is whole. */

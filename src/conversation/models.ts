@@ -19,6 +19,10 @@ export type Trait =
   | "needs-reasoning-back"
   /** With tools, the reasoning of finished turns must come back too. */
   | "needs-all-reasoning"
+  /** What stands in a signature's place is only an id beside readable reasoning. */
+  | "never-signs"
+  /** The maker lets a client leave out the signatures and reasoning of finished turns. */
+  | "optional-earlier-signatures"
   /** The maker's chat template has no place for `$ref` or `anyOf`. */
   | "flat-template";
 
@@ -45,16 +49,21 @@ const families: Family[] = [
   {
     name: "Gemini 3 and later",
     pattern: /gemini-([3-9]|[12]\d|(pro|flash|flash-lite)-latest)/i,
-    traits: ["signs-every-step"],
+    traits: ["signs-every-step", "optional-earlier-signatures"],
     source: geminiSignatures,
   },
   {
     name: "Gemini before 3, and its image models",
     pattern: /gemini-[0-2](?!\d)|gemini.*-image/i,
-    traits: ["unchecked-signatures"],
+    traits: ["unchecked-signatures", "optional-earlier-signatures"],
     source: geminiSignatures,
   },
-  { name: "Claude", pattern: /claude|\b(opus|sonnet|haiku)\b/i, traits: ["claude"], source: `${claudeDocs}/thinking` },
+  {
+    name: "Claude",
+    pattern: /claude|\b(opus|sonnet|haiku)\b/i,
+    traits: ["claude", "optional-earlier-signatures"],
+    source: `${claudeDocs}/thinking`,
+  },
   {
     name: "Claude 4.7 and later",
     pattern: /(opus|sonnet|haiku|fable|mythos|claude-[a-z]+)-(4[-.][7-9]|[5-9])/i,
@@ -71,12 +80,12 @@ const families: Family[] = [
     name: "GPT-5 and later",
     pattern: /gpt-[5-9](?!.*-(chat|pro))/i,
     traits: ["reasoning-effort"],
-    source: "https://github.com/openai/openai-node/blob/master/src/resources/shared.ts",
+    source: "https://github.com/openai/openai-node/blob/main/src/resources/shared.ts",
   },
   {
     name: "DeepSeek V3.2 and later",
     pattern: /deepseek-(v3\.2|v[4-9]|flash|pro|reasoner)/i,
-    traits: ["needs-reasoning-back", "needs-all-reasoning"],
+    traits: ["needs-reasoning-back", "needs-all-reasoning", "never-signs"],
     source: deepSeekThinking,
   },
   {

@@ -42,6 +42,12 @@ function thinking(note: string, refused: RegExp, mode: JsonObject | undefined): 
   };
 }
 
+function withoutEffort(body: JsonObject): JsonObject {
+  const rest = omit(body, "reasoning", "reasoning_effort", "output_config");
+  const { additionalModelRequestFields: passedOn } = body;
+  return passedOn ? { ...rest, additionalModelRequestFields: withoutEffort(object(passedOn)) } : rest;
+}
+
 const smallCap = 2048;
 const capFields = ["max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "maxTokens"];
 const capTooLarge = /too large|less than|at most|exceed|maximum|greater than|range|<=/i;
@@ -83,6 +89,14 @@ export const adaptations = {
   "no-include": {
     ...dropping("include"),
     answers: (message, body) => body.include !== undefined && /\binclude\b|encrypted.content is not/i.test(message),
+  },
+  "no-effort": {
+    note: "left out the reasoning effort",
+    answers: (message, body) =>
+      (/effort|output_?config|reasoning/i.test(message) && !isDeepStrictEqual(withoutEffort(body), body)) ||
+      // A gateway turns this field into thinking, and the upstream then complains of that.
+      (/thinking/i.test(message) && body.reasoning_effort !== undefined),
+    apply: withoutEffort,
   },
   "adaptive-thinking": thinking("asked for adaptive thinking", /thinking\.type\.enabled/, { type: "adaptive" }),
   "budgeted-thinking": thinking("asked for a thinking budget", /adaptive/, thinkingBudget),

@@ -5,22 +5,49 @@ import { isObject, type Json, type JsonObject, number, object, parseJson, string
 /** Arguments come as JSON text or as an object, and not always as the protocol says. */
 export function toCall(id: Json, name: Json, input: Json): Call {
   const argumentsText = string(input) ?? writeJson(input ?? {});
-  const parsed = typeof input === "string" ? parseJson(input || "{}") : (input ?? {});
+  const parsed = typeof input === "string" ? parseArguments(input) : (input ?? {});
   return { id: string(id), name: string(name) ?? "", arguments: isObject(parsed) ? parsed : undefined, argumentsText };
 }
 
-/** The object that a call's streamed fragments spell. No fragments at all is how a call without arguments comes. */
+/** A call without arguments may have no text for them, or `null`. */
+const parseArguments = (text: string): Json => (text === "" || text === "null" ? {} : parseJson(text));
+
+/** The object that a call's streamed fragments spell. */
 export function joinedArguments(fragments: string, note: (deviation: Deviation) => void): JsonObject {
-  const parsed = parseJson(fragments || "{}");
+  const parsed = parseArguments(fragments);
   if (!isObject(parsed)) note("invalid-arguments");
   return object(parsed);
 }
 
-export function toStop(reason: Json, known: Record<string, Stop>): { stop: Stop; stopReason?: string } {
+/** Gateways pass an upstream's words on, so every dialect knows them all. */
+const stopWords: [Stop, RegExp][] = [
+  ["end", /^(stop|stop_sequence|eos|eos_token|end_turn|completed?|tool_use|tool_calls)$/],
+  ["length", /^(length|max_(output_|completion_)?tokens|model_length|model_context_window_exceeded)$/],
+  ["failed", /^(malformed_(function_call|tool_use|model_output)|schema_enforcement_failed)$/],
+];
+
+/** `callWords` are this dialect's own for a reply with calls. No client of it would act on another's. */
+export function toStop(reason: Json, ...callWords: string[]): { stop: Stop; stopReason?: string } {
   const stopReason = string(reason);
   if (!stopReason) return { stop: "missing" };
-  return { stop: (Object.hasOwn(known, stopReason) && known[stopReason]) || "other", stopReason };
+  const word = stopReason.toLowerCase();
+  if (callWords.includes(word)) return { stop: "calls", stopReason };
+  return { stop: stopWords.find(([, words]) => words.test(word))?.[0] ?? "other", stopReason };
 }
+
+/** OpenAI's protocols end a model's refusal like any answer, and mark it in the message. */
+export const declined = { stop: "other", stopReason: "refusal" } as const;
+export const isRefusalPart = ({ type }: JsonObject): boolean => type === "refusal";
+
+/** DeepSeek puts an id in a signature's place. It seals nothing: the readable reasoning beside it is what counts. */
+export function isReasoningId(signature: Json, reasoning: Json): boolean {
+  return (
+    Boolean(reasoning) && /^\w{0,12}-?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}(-\d+)?$/i.test(string(signature) ?? "")
+  );
+}
+
+/** For a turn that canary writes. DeepSeek and Kimi refuse a call without reasoning once they have issued some. */
+export const scriptedReasoning = "I will look these up.";
 
 /** The total of the counters that are there, or nothing if none is. */
 export function total(...counters: Json[]): number | undefined {
@@ -47,6 +74,16 @@ export function signaturesIn(map: (change: (signature: string) => string) => unk
     return signature;
   });
   return [...found];
+}
+
+/** Changes every string in `source`, at any depth. */
+export function mapStrings(source: JsonObject, change: (text: string) => string): JsonObject {
+  const visit = (value: Json): Json => {
+    if (Array.isArray(value)) return value.map(visit);
+    if (isObject(value)) return mapStrings(value, change);
+    return typeof value === "string" ? change(value) : value;
+  };
+  return Object.fromEntries(Object.entries(source).map(([key, value]) => [key, visit(value)]));
 }
 
 /** Changes `source[key]` if it holds text. */

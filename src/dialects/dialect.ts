@@ -24,6 +24,8 @@ export type Feature =
   | "nullable-text"
   | "unsigned-reasoning"
   | "late-system"
+  /** A system message may follow the newest user message. */
+  | "trailing-system"
   | "forbid-tools"
   | "parallel-switch"
   | "json-answer"
@@ -58,6 +60,11 @@ export interface Request extends Omit<Conversation, "messages" | "byReference"> 
   previousResponseId?: string;
   /** canary wrote a turn itself, so that turn has no thinking in it. */
   scripted: boolean;
+}
+
+/** Without thinking there is no signature to test. But Claude refuses it beside a forced call, a tiny cap or a script. */
+export function allowsThinking({ toolChoice, maxTokens, scripted }: Request): boolean {
+  return !scripted && maxTokens === undefined && (!toolChoice || toolChoice === "none");
 }
 
 export type Step =

@@ -1,5 +1,5 @@
 import { turnsOf } from "../conversation/conversation.ts";
-import { type Exchange, isSignatureRefusal } from "../conversation/exchange.ts";
+import { type Exchange, isFinished, isSignatureRefusal } from "../conversation/exchange.ts";
 import type { Tally } from "../results/run.ts";
 import { NoVerdict } from "./probe.ts";
 
@@ -17,7 +17,7 @@ export type Sample<Seen extends Observation = Observation> = (opening: number) =
 
 /**
  * Reads an exchange with `wrongIn`, which names what is wrong with the answer or returns nothing.
- * A refusal is wrong. A reply that was cut off, or refused over a signature, shows nothing.
+ * A refusal is wrong. A reply that the model did not finish, or a refusal over a signature, shows nothing.
  */
 export function observe(exchange: Exchange, wrongIn: (exchange: Exchange) => string | false | undefined): Observation {
   const { refusal, stop } = exchange;
@@ -30,7 +30,7 @@ export function observe(exchange: Exchange, wrongIn: (exchange: Exchange) => str
   }
   if (refusal && refusal.kind !== "bad-generation") return { exchange, wrong: "refused" };
   if (stop === "length") return unseen("thin-evidence", "The answers were cut by the token cap. Raise it in `body`.");
-  if (stop === "failed") {
+  if (!isFinished(exchange)) {
     return unseen("thin-evidence", `The model gave no usable answer: ${refusal?.message ?? exchange.stopReason}`);
   }
   return { exchange, wrong: wrongIn(exchange) || undefined };

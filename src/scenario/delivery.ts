@@ -40,6 +40,8 @@ export interface Delivery<Slot extends string, Outcome extends string> {
   tooLong?: Outcome;
   /** The twin is an easier task, so only the token count can show a loss. */
   needsProof?: true;
+  /** Who loses these slots, where that may not be the server alone. */
+  suspect?(missing: Slot[]): string | undefined;
 }
 
 export async function deliver<Slot extends string, const Outcome extends string>(
@@ -115,7 +117,8 @@ export async function deliver<Slot extends string, const Outcome extends string>
   const summary = `${trials.wrong()} answers lacked what was in ${named(fault.missing)}; ${twins}.`;
   const reach = earlyReach ?? (await reachOf(fault));
   if (reach === "dropped") {
-    const cause = `The server: padding ${named((earlyReach ? first : fault).missing)} leaves the reported input tokens as they were, while padding the prompt raises them.`;
+    const { missing } = earlyReach ? first : fault;
+    const cause = `${delivery.suspect?.(missing) ?? "The server"}: padding ${named(missing)} leaves the reported input tokens as they were, while padding elsewhere raises them.`;
     return { outcome: delivery.lost, experiment, remedies, summary, cause };
   }
   if (reach === "counted") return passedOver(experiment, summary);

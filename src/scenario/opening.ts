@@ -1,5 +1,6 @@
 import { type Conversation, type Tool, user } from "../conversation/conversation.ts";
-import type { Exchange } from "../conversation/exchange.ts";
+import { type Exchange, isFinished } from "../conversation/exchange.ts";
+import { hasTrait, isClaude } from "../conversation/models.ts";
 import { NoVerdict, type Target } from "../engine/probe.ts";
 import { string } from "../json.ts";
 import { listed } from "../text.ts";
@@ -66,7 +67,7 @@ export async function sendOpening(
   const called = calledCities(exchange, names);
   const asAsked =
     called.length === scenario.callCount && new Set(called).size === called.length && !called.includes("");
-  const usable = asAsked && exchange.stop !== "length" && (scenario.usable?.(exchange) ?? true);
+  const usable = asAsked && isFinished(exchange) && (scenario.usable?.(exchange) ?? true);
   return { ...exchange, called, cities: names, usable };
 }
 
@@ -106,6 +107,24 @@ export async function open(target: Target, scenario: Scenario, which = 0): Promi
   return again.usable ? again : first;
 }
 
+const isSigned = ({ turn }: Exchange): boolean => turn.signatures.length > 0;
+
+/** As `open`, but a signed turn if one can be had. Some models sign only when they chose to think. */
+export async function openSigned(target: Target, scenario: Scenario, which = 0): Promise<Opening> {
+  const plain = await open(target, scenario, which);
+  const maySign =
+    isSigned(plain) ||
+    isClaude(target.model) ||
+    hasTrait("reasoning-effort", target.model) ||
+    target.received().some(isSigned);
+  const signed: Opening[] = [];
+  for (let attempt = 0; maySign && signed.length <= which && attempt < maxAttempts; attempt++) {
+    const opening = await attemptOpening(target, scenario, attempt);
+    if (opening.usable && isSigned(opening)) signed.push(opening);
+  }
+  return signed[which] ?? (isSigned(plain) ? plain : (signed[0] ?? plain));
+}
+
 export function noOpening({ callCount }: Scenario, tried: Opening[]): NoVerdict {
   const tries = `in ${tried.length} tries`;
   const refusal = tried.find(({ refusal }) => refusal)?.refusal;
@@ -113,6 +132,9 @@ export function noOpening({ callCount }: Scenario, tried: Opening[]): NoVerdict 
     return new NoVerdict("unsupported", `The opening was refused: ${refusal.message}`);
   if (tried.every(({ stop }) => stop === "length")) {
     return new NoVerdict("thin-evidence", "The openings were cut by the token cap. Raise it in `body`.");
+  }
+  if (tried.every(({ stop }) => stop === "other")) {
+    return new NoVerdict("thin-evidence", `The model finished no opening ${tries}: ${tried[0]?.stopReason}`);
   }
   if (callCount > 1 && tried.some(({ called }) => called.some(Boolean))) {
     return new NoVerdict("no-parallel-calls", `The model did not make the ${callCount} calls in one turn ${tries}.`);

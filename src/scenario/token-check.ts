@@ -1,4 +1,4 @@
-import type { Conversation } from "../conversation/conversation.ts";
+import type { Conversation, Message } from "../conversation/conversation.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import type { Target } from "../engine/probe.ts";
 
@@ -16,9 +16,9 @@ export interface TokenCheck {
   base: Exchange;
   /** The same request, with only the part under test made longer. */
   padded: Conversation;
-  /** Where a longer prompt must move the count. Default: `base`. */
+  /** Where more text must move the count. Default: `base`. */
   reference?: Conversation;
-  /** The share of the prompt's movement that still counts as none. Default: exactly none. */
+  /** The share of that movement that still counts as none. Default: exactly none. */
   tolerance?: number;
 }
 
@@ -34,15 +34,26 @@ export async function checkTokens(target: Target, check: TokenCheck): Promise<"d
   const [after, short, long] = await Promise.all([
     count(padded),
     reference ? count(reference) : before,
-    count(withLongerPrompt(reference ?? base.conversation)),
+    count(withLongerEnd(reference ?? base.conversation)),
   ]);
   if (!(long > short) || Number.isNaN(after)) return after > before ? "counted" : "unknown";
   return Math.abs(after - before) <= tolerance * (long - short) ? "dropped" : "counted";
 }
 
-function withLongerPrompt(conversation: Conversation): Conversation {
-  const messages = conversation.messages.map((message, at) =>
-    at === 0 && message.role === "user" ? { ...message, text: `${padding}\n\n${message.text}` } : message,
-  );
-  return { ...conversation, messages };
+/** A signature may cover all that comes before its turn, so only the last message is safe to change. */
+function withLongerEnd(conversation: Conversation): Conversation {
+  const { messages } = conversation;
+  return {
+    ...conversation,
+    messages: messages.map((message) => (message === messages.at(-1) ? longer(message) : message)),
+  };
+}
+
+function longer(message: Message): Message {
+  if (message.role !== "results") return { ...message, text: `${padding}\n\n${message.text}` };
+  const results = message.results.map((result) => ({
+    ...result,
+    content: [result.content, padding].flat().join("\n"),
+  }));
+  return { ...message, results };
 }

@@ -211,6 +211,7 @@ test("the tables cover every fault, and every finding but those that have tests 
     "signature-cross-route rejected",
     "reasoning-replay discarded",
     "stream-assembly final-disagrees",
+    "no-arguments null-arguments",
     "stored-response id-changed",
   ]);
 });

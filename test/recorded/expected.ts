@@ -169,6 +169,19 @@ export const replies = {
     tokens: [58, 248],
   },
   "openai-responses/bedrock-mantle-call-0.sse": { calls: ["first_tool{}"], stop: "end", tokens: [88, 14] },
+  "extra/deepseek-responses-reasoning.json": { text: "done", reasons: true, stop: "end", tokens: [180, 40] },
+  "extra/groq-channel.sse": {
+    calls: ["square_root{'number':132413}"],
+    reasons: true,
+    stop: "calls",
+    tokens: [156, 49],
+  },
+  "extra/groq-null-arguments.json": {
+    calls: ["lookup_harbor_label{}", "lookup_orchard_label{}"],
+    stop: "calls",
+    tokens: [359, 35],
+  },
+  "extra/mistral-thinking-parts.json": { text: "154", reasons: true, stop: "end", tokens: [113, 58] },
 };
 
 export const errors = {

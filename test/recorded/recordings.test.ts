@@ -11,19 +11,25 @@ import { errors, replies } from "./expected.ts";
 
 const folder = process.env.CANARY_RECORDINGS ?? join(root, "../shared/recorded");
 
-const recordings = readdirSync(folder).flatMap((group) =>
+/** Each vendor's oddities, in a folder beside the others. Their dialect is the first word of their description. */
+const extra = "../recorded-extra";
+const extraDialects = { Chat: "openai-chat", Responses: "openai-responses" };
+
+const recordings = [...readdirSync(folder), extra].flatMap((group) =>
   readFileSync(join(folder, group, "index.tsv"), "utf8")
     .trim()
     .split("\n")
     .slice(1)
+    .filter((line) => !line.startsWith("interactions-"))
     .map((line) => {
-      const [file, , , , status] = line.split("\t");
+      const [file, , , , status, shows] = line.split("\t");
       const viaChat = group === "gemini" && /^(compat|openrouter|vercel)/.test(file);
-      const dialect = dialects[viaChat ? "openai-chat" : group === "bedrock" ? "bedrock-converse" : group];
+      const named = group === extra && extraDialects[shows.split(",")[0]];
+      const dialect = dialects[named || (viaChat ? "openai-chat" : group === "bedrock" ? "bedrock-converse" : group)];
       const bytes = readFileSync(join(folder, group, file));
       const streamed = !file.endsWith(".json");
       return {
-        name: `${group}/${file}`,
+        name: `${group === extra ? "extra" : group}/${file}`,
         dialect,
         bytes,
         streamed,
@@ -83,4 +89,23 @@ test("encrypted reasoning is taken from output_item.done", () => {
     .split("\n")
     .find((line) => line.includes('"response.output_item.done"'));
   expect(done).toContain(read.turn.signatures[0]);
+});
+
+const turnOf = (file) => recordings.find(({ name }) => name === `extra/${file}`).read.turn;
+
+test("Groq's channel is no part of the turn", () => {
+  expect(Object.keys(turnOf("groq-channel.sse").wire).sort()).toEqual(["content", "reasoning", "role", "tool_calls"]);
+});
+
+test.each([
+  ["mistral-thinking-parts.json", "openai-chat"],
+  ["deepseek-responses-reasoning.json", "openai-responses"],
+])("the reasoning and the text of %s are edited apart", (file, id) => {
+  const { wire, reasoning } = turnOf(file);
+  const edits = [
+    { kind: "append-reasoning", text: " Note." },
+    { kind: "text", text: "New." },
+  ];
+  const edited = dialects[id].read(edits.reduce(dialects[id].edit, wire));
+  expect(edited).toMatchObject({ reasoning: `${reasoning} Note.`, text: "New." });
 });

@@ -1,7 +1,7 @@
 import { type JsonObject, object, string } from "../../json.ts";
 import { toStop, total } from "../common.ts";
 import { type Decoded, type Dialect, defaultMaxTokens } from "../dialect.ts";
-import { encode, thinkingFor } from "./request.ts";
+import { encode, thinkingFields } from "./request.ts";
 import { assemble } from "./stream.ts";
 import { edit, read } from "./turn.ts";
 
@@ -17,13 +17,14 @@ export const anthropic: Dialect = {
     "result-error-flag",
     "text-beside-results",
     "unsigned-reasoning",
+    "trailing-system",
     "forbid-tools",
     "parallel-switch",
   ],
   auth: "x-api-key",
   headers: { "anthropic-version": "2023-06-01" },
   path: () => "/messages",
-  defaults: (request) => ({ max_tokens: defaultMaxTokens, thinking: thinkingFor(request) }),
+  defaults: (request) => ({ max_tokens: defaultMaxTokens, ...thinkingFields(request) }),
   encode,
   assemble,
   decode,
@@ -36,15 +37,7 @@ function decode(body: JsonObject): Decoded | undefined {
   const usage = object(body.usage);
   return {
     wire: { role: "assistant", content: body.content },
-    ...toStop(body.stop_reason, {
-      end_turn: "end",
-      stop_sequence: "end",
-      tool_use: "calls",
-      max_tokens: "length",
-      model_context_window_exceeded: "length",
-      refusal: "failed",
-      schema_enforcement_failed: "failed",
-    }),
+    ...toStop(body.stop_reason, "tool_use"),
     inputTokens: total(usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens),
     outputTokens: total(usage.output_tokens),
     served: { model: string(body.model), upstream: string(body.provider), requestId: string(body.id) },

@@ -1,15 +1,13 @@
 import { hasTrait } from "../../conversation/models.ts";
 import type { JsonObject } from "../../json.ts";
 import { thinkingBudget } from "../adaptations.ts";
-import type { Request, Step } from "../dialect.ts";
+import { allowsThinking, type Request, type Step } from "../dialect.ts";
 
-/**
- * Without thinking there is no signature to test. A budget makes the model think every time, so it is asked for
- * wherever the name does not rule it out. Claude refuses thinking beside a forced call, a tiny cap or a scripted turn.
- */
-export function thinkingFor({ model, toolChoice, maxTokens, scripted }: Request): JsonObject | undefined {
-  if (scripted || maxTokens !== undefined || (toolChoice && toolChoice !== "none")) return undefined;
-  return hasTrait("adaptive-thinking", model) ? { type: "adaptive" } : thinkingBudget;
+/** A budget makes the model think every time, so it is asked for wherever the name does not rule it out. */
+export function thinkingFields(request: Request): JsonObject | undefined {
+  if (!allowsThinking(request)) return undefined;
+  if (!hasTrait("adaptive-thinking", request.model)) return { thinking: thinkingBudget };
+  return { thinking: { type: "adaptive" }, output_config: { effort: "high" } };
 }
 
 export function encode(request: Request): JsonObject {
@@ -35,7 +33,7 @@ function encodeChoice({ toolChoice, parallelCalls }: Request): JsonObject | unde
 
 function encodeStep(step: Step): JsonObject {
   if (step.role === "assistant") return step.wire;
-  if (step.role !== "results") return { role: "user", content: step.text };
+  if (step.role !== "results") return { role: step.role, content: step.text };
   const blocks = step.results.map(({ call, content, isError }) => ({
     type: "tool_result",
     tool_use_id: call.id,

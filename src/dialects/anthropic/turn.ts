@@ -1,14 +1,29 @@
 import type { TurnContent } from "../../conversation/conversation.ts";
 import type { Edit } from "../../conversation/edits.ts";
 import { type JsonObject, objects, string } from "../../json.ts";
-import { asList, beforeCalls, changeField, joinText, signaturesIn, toCall } from "../common.ts";
+import {
+  asList,
+  beforeCalls,
+  changeField,
+  isReasoningId,
+  joinText,
+  scriptedReasoning,
+  signaturesIn,
+  toCall,
+} from "../common.ts";
 import { textBlock } from "./request.ts";
 
 const isCall = ({ type }: JsonObject) => type === "tool_use";
 export const isThinking = ({ type }: JsonObject): boolean => type === "thinking" || type === "redacted_thinking";
 
+const hasIdForSignature = ({ signature, thinking }: JsonObject) => isReasoningId(signature, thinking);
+
 const mapSignatures = (blocks: JsonObject[], change: (signature: string) => string) =>
-  blocks.map((block) => changeField(block, block.type === "redacted_thinking" ? "data" : "signature", change));
+  blocks.map((block) =>
+    hasIdForSignature(block)
+      ? block
+      : changeField(block, block.type === "redacted_thinking" ? "data" : "signature", change),
+  );
 
 export function read(message: JsonObject): TurnContent {
   const blocks = objects(message.content);
@@ -39,7 +54,10 @@ function editBlocks(blocks: JsonObject[], change: Edit): JsonObject[] {
     case "append-reasoning":
       return blocks.map((block) => changeField(block, "thinking", (text) => text + change.text));
     case "script":
-      return change.calls.map(({ id, name, arguments: input }) => ({ type: "tool_use", id, name, input }));
+      return [
+        ...blocks.filter(hasIdForSignature).map((block) => ({ ...block, thinking: scriptedReasoning })),
+        ...change.calls.map(({ id, name, arguments: input }) => ({ type: "tool_use", id, name, input })),
+      ];
     case "dummy-signature":
     case "detach-signatures":
     case "rename-reasoning":

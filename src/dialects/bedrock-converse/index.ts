@@ -1,6 +1,6 @@
 import { isClaude } from "../../conversation/models.ts";
 import { isObject, type JsonObject, object, string } from "../../json.ts";
-import { thinkingFor } from "../anthropic/request.ts";
+import { thinkingFields } from "../anthropic/request.ts";
 import { toStop, total } from "../common.ts";
 import { type Decoded, type Dialect, defaultMaxTokens } from "../dialect.ts";
 import { encode } from "./request.ts";
@@ -20,10 +20,10 @@ export const bedrockConverse: Dialect = {
   ],
   auth: "bearer",
   path: (model, streamed) => `/model/${encodeURIComponent(model)}/${streamed ? "converse-stream" : "converse"}`,
-  defaults(request) {
-    const thinking = isClaude(request.model) ? thinkingFor(request) : undefined;
-    return { inferenceConfig: { maxTokens: defaultMaxTokens }, additionalModelRequestFields: thinking && { thinking } };
-  },
+  defaults: (request) => ({
+    inferenceConfig: { maxTokens: defaultMaxTokens },
+    additionalModelRequestFields: isClaude(request.model) ? thinkingFields(request) : undefined,
+  }),
   encode,
   assemble,
   decode,
@@ -37,17 +37,7 @@ function decode(body: JsonObject): Decoded | undefined {
   const usage = object(body.usage);
   return {
     wire,
-    ...toStop(body.stopReason, {
-      end_turn: "end",
-      stop_sequence: "end",
-      tool_use: "calls",
-      max_tokens: "length",
-      model_context_window_exceeded: "length",
-      guardrail_intervened: "failed",
-      content_filtered: "failed",
-      malformed_model_output: "failed",
-      malformed_tool_use: "failed",
-    }),
+    ...toStop(body.stopReason, "tool_use"),
     inputTokens: total(usage.inputTokens, usage.cacheReadInputTokens, usage.cacheWriteInputTokens),
     outputTokens: total(usage.outputTokens),
     served: { upstream: string(body.provider) },

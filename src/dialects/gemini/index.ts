@@ -38,14 +38,12 @@ function decode(body: JsonObject): Decoded | undefined {
   if (!candidate && !reason) return undefined;
   if (reason === "MISSING_THOUGHT_SIGNATURE") throw new BrokenReply(reason, { error: reason });
   const usage = object(body.usageMetadata);
-  const { stop, stopReason } = toStop(reason, { STOP: "end", MAX_TOKENS: "length" });
   return {
     wire: { role: "model", ...object(candidate?.content) },
-    // The set of reasons is open, and all the others say that something went wrong.
-    stop: stop === "other" ? "failed" : stop,
-    stopReason,
+    ...toStop(reason),
     inputTokens: total(usage.promptTokenCount),
     outputTokens: total(usage.candidatesTokenCount, usage.thoughtsTokenCount),
+    reasoningTokens: total(usage.thoughtsTokenCount) ?? 0,
     served: { model: string(body.modelVersion), requestId: string(body.responseId) },
   };
 }

@@ -1,5 +1,5 @@
 import { type JsonObject, number, object, objects, string } from "../../json.ts";
-import { toStop } from "../common.ts";
+import { declined, isRefusalPart, toStop } from "../common.ts";
 import { BrokenReply, type Decoded, type Dialect } from "../dialect.ts";
 import { defaults, encode } from "./request.ts";
 import { assemble } from "./stream.ts";
@@ -41,23 +41,15 @@ function decode(body: JsonObject): Decoded | undefined {
   const inputTokens = number(usage.prompt_tokens);
   const completion = number(usage.completion_tokens);
   const routing = object(object(object(wire.provider_metadata).gateway).routing);
+  const declines = Boolean(wire.refusal) || objects(wire.content).some(isRefusalPart);
   return {
     wire,
-    ...toStop(string(choice.finish_reason)?.toLowerCase(), {
-      stop: "end",
-      eos: "end",
-      tool_calls: "calls",
-      length: "length",
-      max_tokens: "length",
-      model_length: "length",
-      content_filter: "failed",
-      malformed_function_call: "failed",
-      error: "failed",
-    }),
-    stopReason: string(choice.finish_reason),
+    // Together's `function_call` is the protocol's older word.
+    ...(declines ? declined : toStop(choice.finish_reason, "tool_calls", "function_call")),
     inputTokens,
     // Google leaves thinking out of completion_tokens, but not out of the total.
     outputTokens: completion && Math.max(completion, (number(usage.total_tokens) ?? 0) - (inputTokens ?? 0)),
+    reasoningTokens: number(object(usage.completion_tokens_details).reasoning_tokens) || undefined,
     served: {
       model: string(body.model),
       upstream: string(body.provider) ?? string(routing.finalProvider),

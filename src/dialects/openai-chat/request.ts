@@ -1,12 +1,17 @@
-import { signsByName } from "../../conversation/models.ts";
+import { hasTrait, isClaude, signsByName } from "../../conversation/models.ts";
 import type { JsonObject } from "../../json.ts";
-import { defaultMaxTokens, type Request, type Step } from "../dialect.ts";
+import { allowsThinking, defaultMaxTokens, type Request, type Step } from "../dialect.ts";
+import { textContent } from "./content.ts";
 
-export function defaults({ model, streamed }: Request): JsonObject {
+export function defaults(request: Request): JsonObject {
+  const { model, streamed } = request;
+  // Gateways turn an effort into Claude's thinking, and only a low one into a budget that fits under the cap.
+  const effort = hasTrait("adaptive-thinking", model) ? "high" : "low";
   return {
     max_tokens: defaultMaxTokens,
-    // Small models are far steadier at 0. Google advises against it from Gemini 3 on.
-    temperature: signsByName(model) ? undefined : 0,
+    // Small models are far steadier at 0. Google advises against it from Gemini 3 on, and a thinking Claude refuses it.
+    temperature: signsByName(model) || isClaude(model) ? undefined : 0,
+    reasoning_effort: isClaude(model) && allowsThinking(request) ? effort : undefined,
     stream_options: streamed ? { include_usage: true } : undefined,
   };
 }
@@ -24,9 +29,6 @@ export function encode(request: Request): JsonObject {
     stream: request.streamed,
   };
 }
-
-export const textContent = (text: string | string[] | null) =>
-  Array.isArray(text) ? text.map((part) => ({ type: "text", text: part })) : text;
 
 function encodeStep(step: Step): JsonObject[] {
   if (step.role === "assistant") return [{ role: "assistant", ...step.wire }];

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, object, string, writeJson } from "../../json.ts";
+import { isReasoningId } from "../common.ts";
 
 // This protocol has no place for a signature, so each gateway has made one.
 export const signatureKey = /^(thought_?signatures?|signature|reasoning_opaque|encrypted_content)$/i;
@@ -13,6 +14,7 @@ export function mapSignatures(holder: JsonObject, change: (signature: string) =>
     if (isObject(value)) return mapSignatures(value, change);
     if (typeof value !== "string" || value === "") return value;
     if (key === "id") return value.replace(inCallId, (_, marker: string, signature) => marker + change(signature));
+    if (isReasoningId(value, holder.thinking ?? holder.text)) return value;
     const opaque = key === "data" && opaqueTypes.includes(string(holder.type) ?? "");
     return opaque || signatureKey.test(key) ? change(value) : value;
   };

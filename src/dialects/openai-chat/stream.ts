@@ -1,20 +1,23 @@
 import type { Deviation } from "../../conversation/exchange.ts";
 import { isObject, type Json, type JsonObject, number, object, objects, omit, string, writeJson } from "../../json.ts";
-import { append, joinedArguments, joinText } from "../common.ts";
+import { append, joinedArguments } from "../common.ts";
 import { endedEarly } from "../dialect.ts";
 import { readEvents, throwIfError } from "../sse.ts";
+import { textIn } from "./content.ts";
+import { withoutStreamKeys } from "./stream-only.ts";
 
 type Note = (deviation: Deviation) => void;
 interface OpenCall {
   index: number | undefined;
   call: JsonObject;
+  fragments: JsonObject[];
 }
 
 export function assemble(stream: Uint8Array, note: Note): JsonObject {
   const { events, done } = readEvents(stream);
   const envelope: JsonObject = {};
   const calls: OpenCall[] = [];
-  let message: JsonObject = { role: "assistant", content: null };
+  const deltas: JsonObject[] = [];
   let finishReason: Json;
 
   for (const event of events) {
@@ -24,8 +27,7 @@ export function assemble(stream: Uint8Array, note: Note): JsonObject {
     const choice = object(objects(event.choices)[0]);
     throwIfError(choice);
     const { tool_calls, ...delta } = object(choice.delta);
-    if (Array.isArray(delta.content)) delta.content = joinText(objects(delta.content));
-    message = absorb(message, delta);
+    deltas.push(delta);
     for (const fragment of objects(tool_calls)) addFragment(calls, fragment, note);
     finishReason = choice.finish_reason || finishReason;
   }
@@ -34,11 +36,33 @@ export function assemble(stream: Uint8Array, note: Note): JsonObject {
   if (!finishReason && !done && !object(envelope.usage).completion_tokens) throw endedEarly();
   if (!finishReason) note("no-finish-reason");
   if (!done) note("no-terminator");
+  const message = joinDeltas(deltas);
   if (calls.length > 0) {
     for (const { call } of calls) joinedArguments(string(object(call.function).arguments) ?? "", note);
-    message.tool_calls = calls.map(({ call }) => call);
+    message.tool_calls = calls.map(({ call, fragments }) => withoutStreamKeys(call, fragments));
   }
   return { ...envelope, choices: [{ message, finish_reason: finishReason }] };
+}
+
+function joinDeltas(deltas: JsonObject[]): JsonObject {
+  const hasOtherParts = deltas.some(({ content }) => objects(content).some(({ type }) => type !== "text"));
+  const asParts = (content: Json) =>
+    typeof content === "string" ? content && [{ type: "text", text: content }] : content;
+  const uniform = deltas.map(({ content, content_blocks, ...rest }) => ({
+    ...rest,
+    content: hasOtherParts ? asParts(content) : Array.isArray(content) ? textIn(content) : content,
+    content_blocks: content_blocks && objects(content_blocks).flatMap(asBlock),
+  }));
+  return withoutStreamKeys(uniform.reduce<JsonObject>(absorb, { role: "assistant", content: null }), deltas);
+}
+
+/** Portkey streams its copy of the content as deltas without a type, and takes only whole blocks back. */
+function asBlock(entry: JsonObject): JsonObject[] {
+  if (!isObject(entry.delta)) return [entry];
+  const { text, thinking, signature, data } = entry.delta;
+  if (data) return [{ type: "redacted_thinking", data }];
+  if (thinking || signature) return [{ type: "thinking", thinking: thinking ?? "", signature }];
+  return text ? [{ type: "text", text }] : [];
 }
 
 /** A name under an unseen id opens a call whatever its index says, and so does an unseen index. */
@@ -59,9 +83,10 @@ function addFragment(calls: OpenCall[], fragment: JsonObject, note: Note): void 
   if (!open) {
     if (index !== undefined && atIndex.length > 0) note("shared-index");
     else if (index !== undefined && index > calls.length) note("index-gap");
-    open = { index, call: { id: "", type: "function", function: { name: "", arguments: "" } } };
+    open = { index, call: { id: "", type: "function", function: { name: "", arguments: "" } }, fragments: [] };
     calls.push(open);
   }
+  open.fragments.push(fragment);
   const input = isObject(piece.arguments) ? writeJson(piece.arguments) : piece.arguments;
   open.call = absorb(open.call, { ...omit(fragment, "index"), function: { ...piece, arguments: input } });
 }

@@ -1,15 +1,14 @@
 import type { TurnContent } from "../../conversation/conversation.ts";
 import { dummySignature, type Edit, type ScriptedCall } from "../../conversation/edits.ts";
 import { type JsonObject, object, objects, omit, string, writeJson } from "../../json.ts";
-import { changeField, joinText, signaturesIn, toCall } from "../common.ts";
-import { textContent } from "./request.ts";
+import { mapStrings, scriptedReasoning, signaturesIn, toCall } from "../common.ts";
+import { textIn, thinkingIn, withText } from "./content.ts";
 import { isSignedByGoogle, mapSignatures, signCall } from "./signatures.ts";
 
 export function read(message: JsonObject): TurnContent {
-  const parts = objects(message.content);
   return {
-    text: string(message.content) ?? joinText(parts.filter(({ type }) => type === "text")),
-    reasoning: string(message.reasoning_content) || string(message.reasoning) || "",
+    text: textIn(message.content),
+    reasoning: string(message.reasoning_content) || string(message.reasoning) || thinkingIn(message.content),
     calls: objects(message.tool_calls).map((call) => {
       const { name, arguments: input } = object(call.function);
       return toCall(call.id ?? "", name, input ?? "");
@@ -29,20 +28,30 @@ export function edit(message: JsonObject, change: Edit): JsonObject {
     case "detach-signatures":
       return message;
     case "change-ids":
-      return mapCalls(message, (call) => changeField(call, "id", change.change));
+      return withIds(message, change.change);
     case "text":
-      return { ...message, content: textContent(change.text) };
-    case "append-reasoning": {
-      const extend = (text: string) => text + change.text;
-      const details = objects(message.reasoning_details).map((detail) => changeField(detail, "text", extend));
-      const extended = changeField(changeField(message, "reasoning", extend), "reasoning_content", extend);
-      return details.length > 0 ? { ...extended, reasoning_details: details } : extended;
-    }
+      return withText(message, change.text);
+    case "append-reasoning":
+      return withLongerReasoning(message, change.text);
     case "rename-reasoning":
       return { ...message, reasoning: message.reasoning_content, reasoning_content: message.reasoning };
     case "script":
       return script(message, change.calls, change.signed || isSignedByGoogle(message));
   }
+}
+
+/** Other fields may refer to a call by its id, as OpenRouter's `reasoning_details` do. */
+function withIds(message: JsonObject, change: (id: string) => string): JsonObject {
+  const changed = new Map(read(message).calls.flatMap(({ id }) => (id ? [[id, change(id)] as const] : [])));
+  return mapStrings(message, (value) => changed.get(value) ?? value);
+}
+
+/** The reasoning may be held several times over, whole or in pieces. Each copy's end gets the note. */
+function withLongerReasoning(message: JsonObject, note: string): JsonObject {
+  const { text, reasoning } = read(message);
+  const endsReasoning = (value: string) =>
+    value.trim() !== "" && (value === reasoning || (value !== text && reasoning.endsWith(value)));
+  return mapStrings(message, (value) => (endsReasoning(value) ? value + note : value));
 }
 
 function mapCalls(message: JsonObject, change: (call: JsonObject, index: number) => JsonObject): JsonObject {
@@ -71,16 +80,15 @@ function script(real: JsonObject, calls: ScriptedCall[], signed: boolean): JsonO
     return { ...model, id, type: "function", function: call };
   });
   const message = { role: "assistant", content: real.content === "" ? "" : null, tool_calls };
-  // DeepSeek and Kimi refuse a call without this field once they have issued it.
   if (!signed)
     return {
       ...message,
-      reasoning_content: typeof real.reasoning_content === "string" ? "I will look these up." : undefined,
+      reasoning_content: typeof real.reasoning_content === "string" ? scriptedReasoning : undefined,
     };
 
   const details = objects(real.reasoning_details)
     .filter((detail) => detail.data)
     .map((detail) => ({ ...detail, id: calls[0]?.id }));
-  const extras = omit(real, "reasoning", "reasoning_content", "reasoning_details");
+  const extras = omit(withText(real, null), "function_call", "reasoning", "reasoning_content", "reasoning_details");
   return withDummy({ ...extras, ...message, reasoning_details: details.length > 0 ? details : undefined });
 }

@@ -1,8 +1,7 @@
-import type { Stop } from "../../conversation/exchange.ts";
-import { type JsonObject, object, string } from "../../json.ts";
-import { total } from "../common.ts";
-import { BrokenReply, type Decoded, type Dialect, defaultMaxTokens } from "../dialect.ts";
-import { encode } from "./request.ts";
+import { type JsonObject, object, objects, string } from "../../json.ts";
+import { declined, isRefusalPart, toStop, total } from "../common.ts";
+import { BrokenReply, type Decoded, type Dialect } from "../dialect.ts";
+import { defaults, encode } from "./request.ts";
 import { assemble } from "./stream.ts";
 import { edit, read } from "./turn.ts";
 
@@ -24,7 +23,7 @@ export const openaiResponses: Dialect = {
   ],
   auth: "bearer",
   path: () => "/responses",
-  defaults: () => ({ max_output_tokens: defaultMaxTokens, store: false, include: ["reasoning.encrypted_content"] }),
+  defaults,
   encode,
   assemble,
   decode,
@@ -38,15 +37,20 @@ function decode(body: JsonObject): Decoded | undefined {
     throw new BrokenReply(`the response's status is ${body.status}`);
   }
   const usage = object(body.usage);
-  const reason = string(object(body.incomplete_details).reason);
-  const stop: Stop = reason === "content_filter" ? "failed" : body.status === "incomplete" ? "length" : "end";
+  const declines = objects(body.output).some((item) => objects(item.content).some(isRefusalPart));
   return {
     wire: { output: body.output },
     responseId: string(body.id),
-    stop,
-    stopReason: reason ?? string(body.status),
+    ...(declines ? declined : stopOf(body)),
     inputTokens: total(usage.input_tokens),
     outputTokens: total(usage.output_tokens),
+    reasoningTokens: total(object(usage.output_tokens_details).reasoning_tokens) || undefined,
     served: { model: string(body.model), upstream: string(body.provider), requestId: string(body.id) },
   };
+}
+
+function stopOf({ status, incomplete_details }: JsonObject): Pick<Decoded, "stop" | "stopReason"> {
+  const { reason } = object(incomplete_details);
+  if (reason) return toStop(reason);
+  return { stop: status === "incomplete" ? "length" : "end", stopReason: string(status) };
 }

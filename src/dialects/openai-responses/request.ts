@@ -1,5 +1,16 @@
+import { hasTrait } from "../../conversation/models.ts";
 import { type JsonObject, objects } from "../../json.ts";
-import type { Request, Step } from "../dialect.ts";
+import { defaultMaxTokens, type Request, type Step } from "../dialect.ts";
+
+export function defaults({ model, maxTokens }: Request): JsonObject {
+  return {
+    max_output_tokens: defaultMaxTokens,
+    store: false,
+    include: ["reasoning.encrypted_content"],
+    // Without reasoning there is no signature to test. Under a probe's own cap it would use up the tokens.
+    reasoning: hasTrait("reasoning-effort", model) && maxTokens === undefined ? { effort: "high" } : undefined,
+  };
+}
 
 export function encode(request: Request): JsonObject {
   const { system = [], toolChoice } = request;

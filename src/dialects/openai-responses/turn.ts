@@ -1,12 +1,22 @@
 import type { TurnContent } from "../../conversation/conversation.ts";
 import type { Edit } from "../../conversation/edits.ts";
 import { type JsonObject, objects, omit, string, writeJson } from "../../json.ts";
-import { asList, beforeCalls, changeField, joinText, toCall } from "../common.ts";
+import {
+  asList,
+  beforeCalls,
+  changeField,
+  isReasoningId,
+  joinText,
+  mapStrings,
+  scriptedReasoning,
+  toCall,
+} from "../common.ts";
 
 export const isCall = ({ type }: JsonObject): boolean => type === "function_call";
 const isReasoning = ({ type }: JsonObject) => type === "reasoning";
 const isMessage = ({ type }: JsonObject) => type === "message";
 const contentOf = (items: JsonObject[]) => joinText(items.flatMap((item) => objects(item.content)));
+const hasIdForSignature = (item: JsonObject) => isReasoningId(item.encrypted_content, contentOf([item]));
 
 export function read(wire: JsonObject): TurnContent {
   const items = objects(wire.output);
@@ -15,7 +25,7 @@ export function read(wire: JsonObject): TurnContent {
     // A summary is for people. Only `content` is reasoning that a model gets back.
     reasoning: contentOf(items.filter(isReasoning)),
     calls: items.filter(isCall).map((item) => toCall(item.call_id ?? "", item.name, item.arguments ?? "")),
-    signatures: items.flatMap((item) => string(item.encrypted_content) || []),
+    signatures: items.flatMap((item) => (!hasIdForSignature(item) && string(item.encrypted_content)) || []),
   };
 }
 
@@ -40,16 +50,24 @@ function editItems(items: JsonObject[], change: Edit): JsonObject[] {
     }
     case "append-reasoning":
       return items.map((item) => {
-        const content = objects(item.content).map((part) => changeField(part, "text", (text) => text + change.text));
-        return isReasoning(item) ? { ...item, content } : item;
+        const last = string(objects(item.content).at(-1)?.text);
+        // The summary may be a copy of the reasoning.
+        return isReasoning(item) && last
+          ? mapStrings(item, (text) => (text === last ? text + change.text : text))
+          : item;
       });
     case "script":
-      return change.calls.map(({ id, name, arguments: input }) => ({
-        type: "function_call",
-        call_id: id,
-        name,
-        arguments: writeJson(input),
-      }));
+      return [
+        ...items
+          .filter(hasIdForSignature)
+          .map((item) => ({ ...item, content: [{ type: "reasoning_text", text: scriptedReasoning }] })),
+        ...change.calls.map(({ id, name, arguments: input }) => ({
+          type: "function_call",
+          call_id: id,
+          name,
+          arguments: writeJson(input),
+        })),
+      ];
     case "dummy-signature":
     case "detach-signatures":
     case "rename-reasoning":
