@@ -86,6 +86,7 @@ test.each(
     "litellm-messages": {
       ...swaps,
       ...noParallelSwitch,
+      "system-messages:trailing": "fail dropped",
       ...each("fail arguments-lost", "stream-assembly", "stream-assembly:text-first"),
     },
     "litellm-responses": {
