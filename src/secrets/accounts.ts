@@ -4,12 +4,12 @@ import { createHash } from "node:crypto";
 import { placeholder } from "./placeholders.ts";
 
 const inResourceName =
-  /(?<=\barn(?::|%3A)aws[\w-]{0,10}(?:(?::|%3A)[\w-]{0,40}){2}(?::|%3A))\d{12}|(?<=\bprojects(?:\\*\/|%2F))[\w-]+/gi;
+  /(?<=\barn(?::|%3A)aws[\w-]{0,10}(?:(?::|%3A)[\w-]{0,40}){2}(?::|%3A))\d{12}|(?<=\bprojects(?:\\{0,8}\/|%2F))[\w-]+/gi;
 
 export const accountForms = [
   inResourceName,
-  /(?<=\b(?:user|account|org|organization|project|team|workspace|tenant)[_-]?id\\*["']?\s?[:=]\s?\\*["']?)[\w.@-]{3,}/gi,
-  /(?<=\b(?:openai-organization|openai-project|organization)\\*":\s?\\*")[\w-]+/gi,
+  /(?<=\b(?:user|account|org|organization|project|team|workspace|tenant)[_-]?id\\{0,8}["']?\s?[:=]\s?\\{0,8}["']?)[\w.@-]{3,}/gi,
+  /(?<=\b(?:openai-organization|openai-project|organization)\\{0,8}":\s?\\{0,8}")[\w-]+/gi,
   /\b(?:org|user|proj|acct)[-_](?=[a-z]*[\dA-Z])[A-Za-z\d]{12,}/g,
   /(?<=\b(?:organization|account|team|workspace) [(`'"]?)[\da-f]{8}-[\da-f-]{27}/gi,
   /(?<=\bproject_number:|\bproject #?(?=\d{6}))[\w-]+/gi,

@@ -47,11 +47,17 @@ export function isHarmlessUrl(text: string): boolean {
   );
 }
 
+const isLoopbackHost = (text: string) => /^(localhost|127(\.\d+){3})(:\d+)?$/.test(text);
+
+export const isHarmlessVariable = (name: string, value: string): boolean =>
+  isLoopbackHost(value) || (/(^|_)(REGION|LOCATION|PORT|VERSION)$/.test(name) && !mayHoldKey(value));
+
 /** Whether the default in `${NAME:-default}` may be shown. */
 export function isHarmlessDefault(variable: string, value: string): boolean {
   if (value === "") return true;
   if (isUrl(value)) return isHarmlessUrl(value);
-  return /(^|_)(REGION|LOCATION|HOST|PORT|VERSION)$/.test(variable) && /^[\w.:-]+$/.test(value) && !mayHoldKey(value);
+  const isHost = /(^|_)HOST$/.test(variable) && /^[\w.:-]+$/.test(value) && !mayHoldKey(value);
+  return isHost || isHarmlessVariable(variable, value);
 }
 
 export interface Field {

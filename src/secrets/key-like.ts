@@ -42,7 +42,7 @@ export const credentialForms = [urlUsers, afterScheme, vendorKeys, starredKeys];
 
 const queryValues = /(?<=[?&;]|\\u0026)([\w.%-]{1,60})=([^\s&#"'`<>\\),]+)/g;
 const labelledValues =
-  /(?<![\w-])([\w-]{2,60})((?: provided| is)?\\*["'`]? ?[:=] ?\[?\\*["'`]?)(?=((?!Bearer |Basic )[^\s"'`\\,;&<>()[\]{}]{4,}))/g;
+  /(?<![\w-])([\w-]{2,60})((?: provided| is)?\\{0,8}["'`]? ?[:=] ?\[?\\{0,8}["'`]?)(?=((?!Bearer |Basic )[^\s"'`\\,;&<>()[\]{}]{4,300}))/g;
 const words = /[\w+=-]{12,}/g;
 const wireId = /^(?:call|toolu|tooluse|srvtoolu|fc|rs|msg|req|resp|chatcmpl|gen|function-call)[-_]/;
 

@@ -8,6 +8,7 @@ import {
   isHarmlessHeader,
   isHarmlessQuery,
   isHarmlessSegment,
+  isHarmlessVariable,
   isUrl,
   isUsualSegment,
   namesSecret,
@@ -55,9 +56,7 @@ export function secretsIn({ baseUrl, headers, body, models }: Settings, env: Nod
       const value = readVariable(env, name) ?? fallback ?? "";
       if (isUrl(value) && value !== fallback) addPrivateAddress(secrets, new URL(value));
       if (isUrl(value)) addUrl(secrets, new URL(value));
-      else if (!/(^|_)(REGION|LOCATION|PORT|VERSION)$/.test(name) || isTokenLike(value)) {
-        if (!/^(localhost|127\.[\d.]+)(:\d+)?$/.test(value)) add(secrets, name, value);
-      }
+      else if (!isHarmlessVariable(name, value)) add(secrets, name, value);
       return value;
     });
 
@@ -89,6 +88,7 @@ function add(secrets: Secrets, label: string, value: string): void {
   if (isUrl(value)) {
     addUrl(secrets, new URL(value));
   } else if (isObject(json) || Array.isArray(json)) {
+    secrets.phrases.push(value);
     for (const field of privateFields(json)) add(secrets, labelOf(field.path), String(field.value));
   } else if (value.length >= 6 && !isWord(value)) {
     const isKey = namesSecret(label);
@@ -105,8 +105,9 @@ function addUrl(secrets: Secrets, { username, password, hash, pathname, search, 
   add(secrets, "user", username);
   add(secrets, "password", password);
   add(secrets, "#", hash.slice(1));
-  for (const [at, segment] of pathname.split("/").entries()) {
-    const before = pathname.split("/")[at - 1] ?? "";
+  const segments = pathname.split("/");
+  for (const [at, segment] of segments.entries()) {
+    const before = segments[at - 1] ?? "";
     if (!isHarmlessSegment(segment, before)) add(secrets, before || "/", segment);
   }
   for (const [name, value] of searchParams) {

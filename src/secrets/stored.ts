@@ -58,7 +58,7 @@ function echoedHeaderMasker(entries: Json[]): Scrub {
   if (names.size === 0) return (text) => text;
   return (text) =>
     text.replace(
-      /(?<=["'])(([\w-]+)\\*["']: ?\\*["'])([^"'\\]+)/g,
+      /(?<=["'])(([\w-]+)\\{0,8}["']: ?\\{0,8}["'])([^"'\\]+)/g,
       (whole, lead: string, name: string, value: string) =>
         names.has(name.toLowerCase()) && !value.includes("${") && !isHarmlessHeader(name, value)
           ? lead + redacted
@@ -67,7 +67,7 @@ function echoedHeaderMasker(entries: Json[]): Scrub {
 }
 
 const endpointPath =
-  /\/(?:chat\\*\/completions|responses|messages|models?\\*\/[^/?]+(?::\w+Content|\\*\/converse(?:-stream)?))(?=$|[?.,:;)\\])/;
+  /\/(?:chat\\{0,8}\/completions|responses|messages|models?\\{0,8}\/[^/?]+(?::\w+Content|\\{0,8}\/converse(?:-stream)?))(?=$|[?.,:;)\\])/;
 
 /** A 404 or a debug field repeats the address that was asked for, with any key in its path or query. */
 function maskEchoedUrls(text: string): string {
