@@ -13,6 +13,7 @@ export default defineProbe({
     rejected: { status: "pass", title: "A damaged signature is refused" },
     unchecked: { status: "warn", title: "A damaged signature is accepted" },
   },
+  provokes: true,
   async run(target) {
     const control = await asControl(target);
     if (!carriesSignature(control.conversation)) throw unsigned("No signature was delivered, so none can be damaged.");

@@ -14,7 +14,7 @@ import {
   user,
   type Verdict,
 } from "../../src/kit.ts";
-import { asControl, isSigning, nextTurn, tryChange } from "./signed.ts";
+import { asControl, isSigning, nextTurn, spoilReplays, tryChange } from "./signed.ts";
 
 // Four probes that differ only in where a signed turn is continued.
 
@@ -81,6 +81,8 @@ function crossProbe({ id, where, method, impact, receivers, move }: Switch): Pro
       accepted: { status: "pass", title: `Signatures are accepted ${where}` },
       rejected: { status: "warn", title: `Signatures are refused ${where}` },
     },
+    provokes: true,
+    dependsOn: spoilReplays,
     run: (target) => judge(target, false),
     variants: { "earlier-turn": { run: (target) => judge(target, true) } },
   });

@@ -10,7 +10,7 @@ import {
   turnsOf,
   type Verdict,
 } from "../../src/kit.ts";
-import { asControl, tryChange, unsigned } from "./signed.ts";
+import { asControl, spoilReplays, tryChange, unsigned } from "./signed.ts";
 
 type Outcome = "enforced" | "tolerated" | "optional" | "gateway-managed" | "echo-required";
 
@@ -30,6 +30,8 @@ export default defineProbe({
     tolerated: { status: "warn", title: "A missing signature is accepted, though the vendor requires it" },
     "echo-required": { status: "warn", title: "Clients must echo non-standard fields to get past the first tool call" },
   },
+  provokes: true,
+  dependsOn: spoilReplays,
   run: async (target) => judge(target, await asControl(target), { kind: "unsign" }, "without its signature"),
   variants: {
     "earlier-step": {

@@ -9,7 +9,7 @@ import {
   remedy,
   turnsOf,
 } from "../../src/kit.ts";
-import { acceptance, asControl, nextTurn, tryEdits } from "./signed.ts";
+import { acceptance, asControl, nextTurn, spoilReplays, tryEdits } from "./signed.ts";
 
 export default defineProbe({
   id: "signature-optional",
@@ -24,6 +24,8 @@ export default defineProbe({
     accepted: { status: "pass", title: "Finished turns need no signatures" },
     "over-strict": { status: "fail", title: "Signatures are demanded on finished turns" },
   },
+  provokes: true,
+  dependsOn: spoilReplays,
   async run(target) {
     const sample = (strip: boolean) => async (which: number) => {
       const whole = nextTurn(await asControl(target, ownReplay(target, which)));

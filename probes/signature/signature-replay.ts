@@ -17,7 +17,7 @@ import {
   type Verdict,
 } from "../../src/kit.ts";
 import { judgeRefusals, type Replay } from "./refused-replay.ts";
-import { acceptance, carriesSignature, isSigning, probesOfChanges, unsigned } from "./signed.ts";
+import { acceptance, carriesSignature, isSigning, unsigned } from "./signed.ts";
 
 type Outcome = "accepted" | "gateway-managed" | "stripped" | "rejected" | "single-use";
 
@@ -52,7 +52,7 @@ export default defineProbe({
     rejected: { status: "fail", title: "The endpoint refuses its own signed turns" },
     "single-use": { status: "warn", title: "A kept signature is forgotten once it has been used" },
   },
-  undermines: { outcomes: ["stripped", "rejected", "single-use"], withdraws: [...probesOfChanges, "valid-history"] },
+  dependsOn: ["call-ids-refused", "signature-store"],
   run: basic,
   variants: {
     parallel: { run: (target) => variant(target, replayOf(twoCalls)) },

@@ -15,7 +15,7 @@ import {
   sendOpening,
   type Target,
 } from "../../src/kit.ts";
-import { acceptance, asControl, carriesSignature, isSigning, probesOfChanges, unsigned } from "./signed.ts";
+import { acceptance, asControl, carriesSignature, isSigning, unsigned } from "./signed.ts";
 
 export default defineProbe({
   id: "signature-store",
@@ -30,7 +30,7 @@ export default defineProbe({
     isolated: { status: "pass", title: "Interleaved conversations do not disturb each other" },
     "mixed-up": { status: "fail", title: "Interleaved conversations get each other's signatures" },
   },
-  undermines: { outcomes: ["mixed-up"], withdraws: ["signature-replay", ...probesOfChanges] },
+  provokes: true,
   async run(target) {
     const own = await requireStore(target);
     let set = 12;

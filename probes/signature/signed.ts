@@ -23,15 +23,8 @@ import {
 
 // What the signature probes share. They measure whether a request is accepted, so the answer's content plays no part.
 
-/** These blame a refusal on the change that they made, which is unsound where unchanged replays are refused. */
-export const probesOfChanges = [
-  "missing",
-  "optional",
-  "cross-model",
-  "cross-key",
-  "cross-route",
-  "cross-conversation",
-].map((name) => `signature-${name}`);
+/** Where unchanged replays are refused too, a refusal cannot be put down to a change in one. */
+export const spoilReplays = ["signature-store", "signature-stripped", "signature-replay", "signature-single-use"];
 
 export const isRefused = ({ refusal }: Exchange): boolean => refusal !== undefined && refusal.kind !== "bad-generation";
 
@@ -96,7 +89,7 @@ export interface Change {
   remedies: Remedy[];
 }
 
-/** Sends a changed history. A refusal must come twice, since stray ones are known. `harmful` is which answer is bad. */
+/** Sends a changed history. `harmful` is which answer is bad. */
 export async function tryChange(
   target: Target,
   changed: Conversation,
@@ -114,8 +107,7 @@ export async function tryChange(
   };
   if (!first.wrong) return { refusal: undefined, experiment: judge(first.exchange), remedies: [] };
 
-  const [again, edits] = await Promise.all([target.send(changed), tryEdits(target, first.exchange)]);
-  const refusal = first.exchange.refusal?.message;
-  if (!isRefused(again)) throw new NoVerdict("thin-evidence", `Refused once and then accepted. It said: ${refusal}`);
-  return { refusal, experiment: judge(first.exchange, again), remedies: [remedy("resend", false), ...edits] };
+  // A refusal reaches a probe only after the request was sent again and refused again.
+  const remedies = [remedy("resend", false), ...(await tryEdits(target, first.exchange))];
+  return { refusal: first.exchange.refusal?.message, experiment: judge(first.exchange, first.exchange), remedies };
 }

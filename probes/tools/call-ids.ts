@@ -67,7 +67,6 @@ export default defineProbe({
     "odd-characters": { status: "warn", title: "Call ids have characters that other providers refuse" },
     reused: { status: "warn", title: "Call ids repeat within a conversation" },
   },
-  undermines: { outcomes: ["refused"], withdraws: ["signature-replay", "valid-history"] },
   passive: true,
   alsoStreamed: true,
   async run(target) {

@@ -25,14 +25,20 @@ export default defineProbe({
     independent: { status: "pass", title: "Overlapping streams stay apart" },
     disturbed: { status: "fail", title: "Overlapping streams disturb one another" },
   },
-  undermines: { outcomes: ["disturbed"], withdraws: "streamed" },
   streamed: true,
   async run(target) {
     if (target.concurrency < 2)
       throw new NoVerdict("not-configured", "Allow a concurrency of 2 or more to run this probe.");
     let set = 0;
     const experiment = await compare(target, {
-      trial: async () => worstOf(await Promise.all(streams.map(() => sendOpening(target, threeCalls, set++)))),
+      trial: () =>
+        target.together(streams.length, async (together) => {
+          const openings = await Promise.all(streams.map(() => sendOpening(together, threeCalls, set++)));
+          const seen = worstOf(openings);
+          if (overlap(openings)) return seen;
+          const summary = "The provider's limits let no two streams overlap.";
+          return { exchange: seen.exchange, noEvidence: new NoVerdict("thin-evidence", summary) };
+        }),
       control: () =>
         target.alone(async (alone) => {
           const openings: Opening[] = [];
@@ -48,6 +54,11 @@ export default defineProbe({
     return { outcome: "disturbed", experiment, summary, remedies: [remedy("one-at-a-time", true)] };
   },
 });
+
+function overlap(openings: Opening[]): boolean {
+  const times = openings.map(({ http }) => http).sort((one, other) => one.sentAt - other.sentAt);
+  return times.some(({ endedAt }, at) => endedAt > (times[at + 1]?.sentAt ?? Infinity));
+}
 
 function worstOf(openings: Opening[]): Observation {
   openings.forEach(requireSupport);

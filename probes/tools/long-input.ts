@@ -22,6 +22,7 @@ export default defineProbe({
     "refused-openly": { status: "pass", title: "Input that does not fit is refused" },
     truncated: { status: "fail", title: "Long input is cut without an error" },
   },
+  dependsOn: ["response-cache"],
   run: (target) => judge(target, 520),
   variants: { "32k": { optIn: true, run: (target) => judge(target, 2800) } },
 });

@@ -24,7 +24,6 @@ export default defineProbe({
     leaked: { status: "fail", title: "Call markup leaks in one stream mode" },
     unparsed: { status: "warn", title: "Call markup reaches the client in both stream modes" },
   },
-  undermines: { outcomes: ["leaked"], withdraws: "streamed" },
   passive: true,
   alsoStreamed: true,
   async run(target) {

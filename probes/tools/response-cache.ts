@@ -34,10 +34,6 @@ export default defineProbe({
     fresh: { status: "pass", title: "No stale answer is served" },
     stale: { status: "fail", title: "A response cache ignores tool results or options" },
   },
-  undermines: {
-    outcomes: ["stale"],
-    withdraws: ["tool-result", "sibling-text", "long-input", "tool-choice", "valid-history"],
-  },
   async run(target) {
     const earlier: string[] = [];
     const experiment = await repeat(target, async (which) => {

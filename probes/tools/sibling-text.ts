@@ -25,6 +25,7 @@ export default defineProbe({
     delivered: { status: "pass", title: "Text beside calls and results reaches the model" },
     dropped: { status: "fail", title: "Text beside a call or a result is lost" },
   },
+  dependsOn: ["response-cache"],
   run: (target) =>
     judge(target, "the text beside the call", (opening, text) => replay(opening, undefined, { kind: "text", text })),
   variants: {

@@ -64,7 +64,6 @@ export default defineProbe({
     "orphan-delta": { status: "fail", title: "A streamed fragment belongs to no block" },
     "final-disagrees": { status: "fail", title: "A streamed call's final form differs from its fragments" },
   },
-  undermines: { outcomes: ["arguments-lost", "arguments-garbled", "calls-lost"], withdraws: "streamed" },
   streamed: true,
   run: (target) => judge(target, threeCalls),
   variants: { "text-first": { streamed: true, run: (target) => judge(target, textFirst) } },

@@ -18,6 +18,7 @@ import {
   type Verdict,
   withLabels,
 } from "../../src/kit.ts";
+import { spoilReplays } from "../signature/signed.ts";
 
 type Build = (code: string, which: number) => Promise<Conversation>;
 
@@ -42,7 +43,7 @@ export default defineProbe({
     refused: { status: "fail", title: "A valid history is refused" },
     "result-lost": { status: "fail", title: "A result in a valid history is lost" },
   },
-  undermines: { outcomes: ["refused", "result-lost"] },
+  dependsOn: ["call-ids-refused", ...spoilReplays, "response-cache"],
   run: (target) =>
     deliver(target, {
       slots: { first: "the first of two results", second: "the second of two results" },

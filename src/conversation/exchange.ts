@@ -56,7 +56,8 @@ export interface Exchange extends Reply {
   conversation: Conversation;
   streamed: boolean;
   refusal?: Refusal;
-  http: { request: string; status: number; reply: Uint8Array; curl(): string };
+  /** The times are those of `performance.now()`. */
+  http: { request: string; status: number; reply: Uint8Array; curl(): string; sentAt: number; endedAt: number };
 }
 
 export function isSignatureRefusal({ refusal }: Exchange): boolean {

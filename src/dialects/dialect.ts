@@ -42,6 +42,8 @@ export interface Dialect {
   path(model: string, streamed: boolean): string;
   /** Fields that the user's `body` may override. */
   defaults(request: Request): JsonObject;
+  /** Those of the defaults that no request may lack. */
+  requiredFields?: string[];
   /** Fields that the experiment depends on, which it may not. */
   encode(request: Request): JsonObject;
   /** Turns a whole stream into the body that an unstreamed request gets. Throws `BrokenReply`. */

@@ -25,6 +25,8 @@ export interface Target {
   inMode(streamed: boolean): Target;
   /** Does `work` while nothing else is sent to the provider. It must send through the target that it is given. */
   alone<Value>(work: (target: Target) => Promise<Value>): Promise<Value>;
+  /** Does `work`, whose first `count` requests leave together even under a rate limit, if that limit allows it at all. */
+  together<Value>(count: number, work: (target: Target) => Promise<Value>): Promise<Value>;
   /** What all probes have received from this target so far, in this stream mode. */
   received(): Exchange[];
   /** Where else a conversation could be continued. */
@@ -93,7 +95,11 @@ export interface ProbeDefinition<Outcome extends string>
   alsoStreamed?: true;
   /** Judges what other probes received, so it runs after them. */
   passive?: true;
-  /** So that one fault gets one finding: these outcomes explain why other probes went wrong. */
+  /** Draws refusals on purpose. Some routers shut for a while after one, so it runs last. */
+  provokes?: true;
+  /** Defects that would account for this probe's accusations, which are withdrawn where one of them is found. */
+  dependsOn?: string[];
+  /** The other way round: these outcomes explain why other probes went wrong. */
   undermines?: {
     outcomes: NoInfer<Outcome>[];
     /** Whose accusations are withdrawn: these probes', or every streamed case's. Others only have the cause named. */

@@ -1,12 +1,13 @@
 import PQueue from "p-queue";
 import type { Config } from "../config/config.ts";
+import type { Provider } from "../config/provider.ts";
 import { catalogueFor } from "../defects/index.ts";
 import { groupBy } from "../group.ts";
 import { defectTexts } from "../results/defects.ts";
 import { type Result, type Run, schemaVersion } from "../results/run.ts";
 import { Network, type NetworkOptions } from "../transport/network.ts";
 import { publicModel } from "../transport/scrub.ts";
-import { plan, type Selection } from "./plan.ts";
+import { type PlannedTarget, plan, type Selection } from "./plan.ts";
 import { recordRun } from "./record.ts";
 import { runTarget } from "./target-run.ts";
 
@@ -32,6 +33,10 @@ export async function execute(config: Config, options: RunOptions): Promise<Run>
     trials: options.trials ?? 1,
     stream: options.stream ?? false,
     onResult: options.onResult ?? (() => {}),
+    replan: (route: Provider, model: string) => {
+      const alone = { ...config, providers: [route] };
+      return plan(alone, { ...options, provider: [], model: [model], shard: undefined })[0] as PlannedTarget;
+    },
   };
 
   const byProvider = groupBy(planned, ({ provider }) => provider);

@@ -1,5 +1,6 @@
 import type { Provider } from "../config/provider.ts";
 import type { Exchange } from "../conversation/exchange.ts";
+import type { Scope } from "../transport/confirm.ts";
 import { Endpoint } from "../transport/endpoint.ts";
 import { Failure } from "../transport/failure.ts";
 import type { Network } from "../transport/network.ts";
@@ -16,12 +17,15 @@ export interface Setting {
   pending: Set<Promise<unknown>>;
 }
 
-interface View {
+/** How one case sends its requests, and what became of them. */
+interface View extends Scope {
   streamed: boolean;
-  alone: boolean;
-  /** Collects the exchanges that one verdict rests on. */
+  /** The exchanges that its verdict rests on. */
   log: Set<Exchange>;
+  failures: Failure[];
 }
+
+export const newView = (streamed: boolean): View => ({ streamed, log: new Set(), failures: [], met: new Set() });
 
 /** The probes' dealings with one endpoint: what they share and what they received. */
 export class Session {
@@ -47,17 +51,18 @@ export class Session {
       supports: (feature) => endpoint.dialect.features.includes(feature),
       send: async (conversation) => {
         if (setting.budget.left-- <= 0) throw new NoVerdict("not-run", "Not run: this target's requests were used up.");
-        const sending = endpoint.send(conversation, view.streamed, view.alone);
+        const sending = endpoint.send(conversation, view.streamed, view);
         setting.pending.add(sending);
-        const exchange = await sending.finally(() => setting.pending.delete(sending));
+        const exchange = await noting(sending, view).finally(() => setting.pending.delete(sending));
         this.#received.push(exchange);
         view.log.add(exchange);
         return exchange;
       },
-      shared: (key, work) => this.#share(`${view.streamed} ${key}`, work, view),
+      shared: (key, work) => noting(this.#share(`${view.streamed} ${key}`, work, view), view),
       inMode: (streamed) => this.target({ ...view, streamed }),
-      // A session of its own, since shared work may be waiting for the very slots that this holds.
-      alone: (work) => endpoint.lane.alone(() => work(new Session(endpoint, setting).target({ ...view, alone: true }))),
+      alone: (work) => this.#reserve(1, work, view),
+      together: (count, work) =>
+        endpoint.lane.isRateLimited ? this.#reserve(count, work, view) : work(this.target(view)),
       received: () => this.#received.filter(({ streamed }) => streamed === view.streamed),
       others: {
         models: () => this.#otherModels(view),
@@ -69,6 +74,13 @@ export class Session {
             .map((route) => () => route.models.map((each) => this.#partner(route, each, 0, view))),
       },
     };
+  }
+
+  /** In a session of its own, since shared work may be waiting for the very reservation that this holds. */
+  #reserve<Value>(atOnce: number, work: (target: Target) => Promise<Value>, view: View): Promise<Value> {
+    const session = new Session(this.endpoint, this.setting);
+    const start = (reservation: Scope["reservation"]) => work(session.target({ ...view, reservation }));
+    return view.reservation ? start(view.reservation) : this.endpoint.lane.reserve(atOnce, start);
   }
 
   async #share<Value>(key: string, work: (target: Target) => Promise<Value>, view: View): Promise<Value> {
@@ -104,6 +116,15 @@ export class Session {
     if (!(endpoint instanceof Endpoint)) throw new NoVerdict("no-key", `Set ${endpoint.missing} to run this probe.`);
     const session = this.#partners.get(endpoint) ?? new Session(endpoint, this.setting);
     this.#partners.set(endpoint, session);
-    return session.target(view);
+    return session.target({ ...view, met: new Set() });
+  }
+}
+
+async function noting<Value>(work: Promise<Value>, { failures }: View): Promise<Value> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof Failure) failures.push(error);
+    throw error;
   }
 }

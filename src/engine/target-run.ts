@@ -1,110 +1,92 @@
 import PQueue from "p-queue";
-import { type Exchange, isUnended } from "../conversation/exchange.ts";
+import type { Provider } from "../config/provider.ts";
 import type { Result } from "../results/run.ts";
-import { attemptOpening, twoCalls } from "../scenario/opening.ts";
 import { Endpoint } from "../transport/endpoint.ts";
-import { Failure } from "../transport/failure.ts";
-import { couldExplain } from "./explain.ts";
-import { canRun, type PlannedTarget } from "./plan.ts";
-import { type Case, caseName, casesOf, isStreamed, mayBeCut, NoVerdict, type Probe } from "./probe.ts";
+import type { Catalogue } from "./causes.ts";
+import { derive, missingWitnesses } from "./derive.ts";
+import { greet } from "./greeting.ts";
+import type { PlannedTarget } from "./plan.ts";
+import { type Case, caseName, isStreamed } from "./probe.ts";
 import { type Finished, isAccusation, statusOf, toResult } from "./result.ts";
+import { runCase, toEnding } from "./run-case.ts";
 import { Session, type Setting } from "./session.ts";
 
-export interface TargetRunOptions extends Omit<Setting, "budget" | "pending"> {
-  /** The whole catalogue, since an unselected probe may explain a selected one's failure. */
-  probes: Probe[];
-  stream: boolean;
+export interface TargetRunOptions extends Omit<Setting, "budget" | "pending">, Catalogue {
+  /** Plans the same model and selection on another route, whose dialect may have other cases. */
+  replan(route: Provider, model: string): PlannedTarget;
   onResult(result: Result): void;
 }
 
 /** Runs one target's cases and returns their results in catalogue order. After Ctrl-C, those that were reached. */
 export async function runTarget(planned: PlannedTarget, options: TargetRunOptions): Promise<Result[]> {
   const { network, stream } = options;
-  const endpoint = network.endpoint(planned.provider, planned.model);
-  const publish = (finished: Finished): Result => {
-    const adaptations = endpoint instanceof Endpoint ? endpoint.writer.notes : [];
-    const result = toResult(planned, finished, adaptations, options);
-    options.onResult(result);
-    return result;
-  };
+  const { provider, model } = planned;
   const endAll = (ending: Pick<Finished, "verdict">) =>
-    planned.cases.map((each) => publish({ case: each, log: [], ...ending }));
+    planned.cases.map((each) => publish(planned, { case: each, log: [], ...ending }, [], options));
+  const endpoint = network.endpoint(provider, model);
   if (!(endpoint instanceof Endpoint))
     return endAll({ verdict: { outcome: "no-key", summary: `Set ${endpoint.missing}.` } });
 
   const setting: Setting = { ...options, budget: { left: planned.budget }, pending: new Set() };
-  const session = new Session(endpoint, setting);
-  const trouble = await greet(session, stream).catch(toEnding);
-  if (trouble) return network.signal.aborted ? [] : endAll(trouble);
+  // Another route has the same variables, and those are set.
+  const sessionOn = (route: Provider) => new Session(network.endpoint(route, model) as Endpoint, setting);
+  const session = await greet(sessionOn(provider), stream, sessionOn).catch(toEnding);
+  if (!(session instanceof Session)) return network.signal.aborted ? [] : endAll(session);
 
-  // A few cases at a time keep the connections busy, and leave whole verdicts behind if the run is cut short.
-  const pool = new PQueue({ concurrency: planned.provider.concurrency * 2 });
-  const started = new Map<string, Promise<Finished>>();
-  const start = (each: Case): Promise<Finished> => {
-    const ready = () =>
-      each.probe.passive ? Promise.all(planned.cases.filter(({ probe }) => !probe.passive).map(start)) : undefined;
-    const finished =
-      started.get(caseName(each)) ??
-      Promise.resolve(ready()).then(() => pool.add(() => runCase(session, each, isStreamed(each, stream))));
-    started.set(caseName(each), finished);
-    return finished;
-  };
-
-  /** One fault gets one finding: a verdict that another probe's fault explains is withdrawn. */
-  const withdrawIfExplained = async (finished: Finished): Promise<Finished> => {
-    const candidates = isAccusation(finished) ? options.probes.flatMap(casesOf) : planned.cases;
-    for (const suspect of candidates.filter((each) => couldExplain(each, finished, options))) {
-      const { verdict } = await start(suspect);
-      if (!suspect.probe.undermines?.outcomes.includes(verdict.outcome)) continue;
-      const summary = `Cannot be judged while ${suspect.probe.id} ends in ${verdict.outcome}: ${verdict.summary}`;
-      return { ...finished, counts: undefined, verdict: { outcome: "blocked", blockedBy: suspect.probe.id, summary } };
-    }
-    return finished;
-  };
-
-  const results = planned.cases.map(async (each) => {
-    const finished = await withdrawIfExplained(await start(each));
-    return network.signal.aborted ? [] : [publish(finished)];
-  });
-  const reached = (await Promise.all(results)).flat();
+  const { provider: route, writer } = session.endpoint;
+  const target = route === provider ? planned : options.replan(route, model);
+  const moved = route === provider ? [] : [`used ${route.dialect} on another route, as the endpoint asked`];
+  const results = await measure(target, session, options, (finished) =>
+    publish(target, finished, [...moved, ...writer.notes], options),
+  );
   setting.budget.left = 0;
   await Promise.allSettled(setting.pending);
-  return reached;
+  return results;
 }
 
-/** One request goes first, so that a wrong key or address costs one request and not one a probe. */
-async function greet(session: Session, streamed: boolean): Promise<undefined> {
-  const { refusal } = await attemptOpening(session.target({ streamed, alone: false, log: new Set() }), twoCalls, 0);
-  if (!refusal || refusal.kind === "bad-generation") return undefined;
-  const aboutTools = /(not|n't|that) support\w* (tool|function)|(tool|function)[\w ]{0,12} (is|are) not supported/i;
-  if (aboutTools.test(refusal.message)) throw new NoVerdict("unsupported", `Tools are refused: ${refusal.message}`);
-  throw new NoVerdict(
-    "request-refused",
-    `The first request was refused: ${refusal.message} Check the model, dialect and body.`,
-  );
+function publish(target: PlannedTarget, finished: Finished, adaptations: string[], options: TargetRunOptions): Result {
+  const result = toResult(target, finished, adaptations, options);
+  options.onResult(result);
+  return result;
 }
 
-async function runCase(session: Session, each: Case, streamed: boolean): Promise<Finished> {
-  const log = new Set<Exchange>();
-  try {
-    const { provider } = session.endpoint;
-    if (!canRun(provider, each)) throw new NoVerdict("not-applicable", `Does not apply to ${provider.dialect}.`);
-    const verdict = await each.run(session.target({ streamed, alone: false, log }));
-    const finished = { case: each, verdict, log: [...log] };
-    if (!statusOf(finished)) throw new Error(`it returned the unknown outcome ${JSON.stringify(verdict.outcome)}`);
-    // What is missing from such a stream may have been cut off, so it is no ground for an accusation.
-    const fault = verdict.experiment?.fault?.exchange;
-    if (fault && isUnended(fault) && statusOf(finished) === "fail" && !each.probe.passive) throw mayBeCut();
-    return finished;
-  } catch (error) {
-    return { case: each, log: [...log], ...toEnding(error) };
+async function measure(
+  { cases, provider }: PlannedTarget,
+  session: Session,
+  options: TargetRunOptions,
+  publish: (finished: Finished) => Result,
+): Promise<Result[]> {
+  const verdicts = new Map<string, Finished>();
+  const passes = new Map<Case, Result>();
+  const run = async (each: Case) => {
+    const finished = await runCase(session, each, isStreamed(each, options.stream));
+    if (options.network.signal.aborted) return;
+    verdicts.set(caseName(each), finished);
+    // Nothing can explain a pass away, so it need not wait for the other cases.
+    if (statusOf(finished) === "pass" && cases.includes(each)) passes.set(each, publish(finished));
+  };
+  const missing = (finished: Finished) => missingWitnesses(finished, verdicts, options);
+
+  // A few cases at a time keep the connections busy, and leave whole verdicts behind if the run is cut short.
+  const pool = new PQueue({ concurrency: provider.concurrency * 2 });
+  for (let due = cases; due.length > 0 && !options.network.signal.aborted; ) {
+    for (const phase of inPhases(due)) await pool.addAll(phase.map((each) => () => run(each)));
+    due = [...new Map([...verdicts.values()].flatMap(missing).map((each) => [caseName(each), each])).values()];
   }
+
+  const reached = [...verdicts.values()].filter((finished) => missing(finished).length === 0);
+  const rank = ({ case: each }: Finished) => options.probes.indexOf(each.probe) * cases.length + cases.indexOf(each);
+  return reached
+    .sort((one, other) => rank(one) - rank(other))
+    .flatMap((raw) => {
+      const finished = derive(raw, verdicts, options);
+      // A case that ran only as a witness is reported if it found something.
+      if (!cases.includes(raw.case) && !isAccusation(finished)) return [];
+      return passes.get(raw.case) ?? publish(finished);
+    });
 }
 
-function toEnding(error: unknown): Pick<Finished, "verdict" | "counts"> {
-  if (error instanceof Failure) return { verdict: { outcome: error.outcome, summary: error.message } };
-  if (!(error instanceof NoVerdict))
-    return { verdict: { outcome: "probe-crashed", summary: `The probe threw ${error}` } };
-  const { counts, blockedBy } = error.details;
-  return { verdict: { outcome: error.outcome, summary: error.message, blockedBy }, counts };
+function inPhases(cases: Case[]): Case[][] {
+  const phaseOf = ({ probe }: Case) => (probe.provokes ? 2 : probe.passive ? 1 : 0);
+  return [0, 1, 2].map((phase) => cases.filter((each) => phaseOf(each) === phase));
 }

@@ -4,11 +4,13 @@ import type { Outage } from "../dialects/errors.ts";
 
 /** A request that measured nothing. The message says why, and what to do. */
 export class Failure extends Error {
-  readonly outcome: Outage | "not-run";
-
-  constructor(outcome: Failure["outcome"], message: string) {
+  constructor(
+    readonly outcome: Outage | "request-refused" | "not-run",
+    message: string,
+    /** The endpoint's own words. */
+    readonly said = "",
+  ) {
     super(message);
-    this.outcome = outcome;
   }
 }
 
@@ -20,12 +22,30 @@ interface Circumstances {
   said: string;
 }
 
-export function explainOutage(outage: Outage, { dialect, model, keyVariable, said }: Circumstances): Failure {
+/** Why an endpoint measured nothing: an outage, or a more exact kind of one. */
+export type Cause = Outage | keyof typeof outcomeOf;
+
+const outcomeOf = {
+  "daily-quota": "quota",
+  "over-limit": "rate-limited",
+  "long-wait": "rate-limited",
+  notice: "bad-response",
+  "refuses-first": "request-refused",
+  "refuses-all": "request-refused",
+} as const;
+
+export function explainOutage(cause: Cause, { dialect, model, keyVariable, said }: Circumstances): Failure {
   const key = keyVariable ? `Check the key in ${keyVariable}.` : "No key was sent: name its variable in apiKeyEnv.";
-  const advice: Record<Outage, [what: string, next: string]> = {
+  const advice: Record<Cause, [what: string, next: string]> = {
     auth: ["Access was refused", key],
     quota: ["The quota or credit is spent", "Check the account's billing and limits."],
-    "rate-limited": ["The rate limit outlasted the retries", "Set requestsPerMinute or lower the concurrency."],
+    "daily-quota": ["The daily quota is spent", "Run again when it is renewed."],
+    "rate-limited": ["The rate limit let nothing through for ten minutes", "A quota may be spent: check the account."],
+    "long-wait": ["The rate limit asks for a wait of over ten minutes", "Run again later, or set requestsPerMinute."],
+    "over-limit": ["The request is larger than the whole rate limit", "It needs a higher limit on tokens."],
+    notice: ["Every request gets a notice or nothing in place of an answer", "Check the account, and try again later."],
+    "refuses-first": ["The first request was refused", "Check the model, dialect and body, and the account."],
+    "refuses-all": ["A request that worked before is now refused", "Check the account, and try again later."],
     overloaded: ["The server kept failing", "Try again later."],
     "model-unavailable": ["The model is not available", "Check its id, and whether it was withdrawn."],
     "endpoint-unsupported": [
@@ -36,8 +56,9 @@ export function explainOutage(outage: Outage, { dialect, model, keyVariable, sai
     timeout: ["The server did not answer in time", "Raise --timeout if the model is slow."],
     "bad-response": ["The reply cannot be used", `Check that baseUrl is an API that speaks ${dialect}.`],
   };
-  const [what, next] = advice[outage];
-  return new Failure(outage, `${what}: ${said.replace(/\.$/, "")}. ${next}`);
+  const [what, next] = advice[cause];
+  const outcome = cause in outcomeOf ? outcomeOf[cause as keyof typeof outcomeOf] : (cause as Outage);
+  return new Failure(outcome, `${what}: ${said.replace(/\.$/, "")}. ${next}`, said);
 }
 
 function otherDialect(dialect: DialectId, model: string, said: string): DialectId {

@@ -6,6 +6,8 @@ export interface HttpRequest {
   headers: Record<string, string>;
   body: string;
   timeoutMs: number;
+  /** The other requests of this run to the same server. */
+  server: Server;
   dispatcher: Dispatcher;
   signal: AbortSignal;
 }
@@ -22,24 +24,35 @@ export type HttpProblem = Problem & { lasting?: boolean };
 const maxBytes = 16 * 2 ** 20;
 const tooLarge: HttpProblem = { kind: "bad-response", message: "the reply is over the 16 MB cap", lasting: true };
 
-/** When each server last finished a request. */
-const lastReplyAt = new Map<string, number>();
+/**
+ * A server with one slot works through our requests in turn, so a request's clock restarts when another one finishes.
+ * That happens at most once for each request that could be ahead of it.
+ */
+export class Server {
+  readonly #waiting = new Set<{ restarts: number; timer: NodeJS.Timeout }>();
+  #mostAtOnce = 0;
+
+  /** Starts a request's clock, and returns the function that stops it. */
+  time(timeoutMs: number, onTimeout: () => void): (replied: boolean) => void {
+    const clock = { restarts: 0, timer: setTimeout(onTimeout, timeoutMs) };
+    this.#mostAtOnce = Math.max(this.#mostAtOnce, this.#waiting.add(clock).size);
+    return (replied) => {
+      clearTimeout(clock.timer);
+      if (!this.#waiting.delete(clock) || !replied) return;
+      for (const other of this.#waiting) if (++other.restarts < this.#mostAtOnce) other.timer.refresh();
+    };
+  }
+}
 
 /** One POST, with no retry and no redirect. Rejects only when `signal` aborts. */
-export function post({
-  url,
-  headers,
-  body,
-  timeoutMs,
-  dispatcher,
-  signal,
-}: HttpRequest): Promise<HttpReply | HttpProblem> {
+export function post(request: HttpRequest): Promise<HttpReply | HttpProblem> {
+  const { url, headers, body, timeoutMs, server, dispatcher, signal } = request;
   const { origin, pathname, search } = new URL(url);
   return new Promise((resolve, reject) => {
     let controller: Dispatcher.DispatchController | undefined;
     let abandoned = false;
-    const finish = (settle: () => void) => {
-      clearTimeout(timer);
+    const finish = (settle: () => void, replied = false) => {
+      stopClock(replied);
       signal.removeEventListener("abort", interrupt);
       settle();
     };
@@ -51,13 +64,9 @@ export function post({
     const interrupt = () => abandon(() => reject(signal.reason));
     signal.addEventListener("abort", interrupt);
 
-    // A server with one slot works through our requests in turn, so the clock restarts whenever it finishes one.
-    const checkClock = () => {
-      const left = (lastReplyAt.get(origin) ?? -Infinity) + timeoutMs - performance.now();
-      if (left > 0) timer = setTimeout(checkClock, left);
-      else abandon(() => resolve({ kind: "timeout", message: `no whole reply within ${timeoutMs / 1000} s` }));
-    };
-    let timer = setTimeout(checkClock, timeoutMs);
+    const stopClock = server.time(timeoutMs, () =>
+      abandon(() => resolve({ kind: "timeout", message: `no whole reply within ${timeoutMs / 1000} s` })),
+    );
 
     let head: Omit<HttpReply, "bytes"> = { status: 0, headers: {} };
     const chunks: Buffer[] = [];
@@ -79,8 +88,7 @@ export function post({
           if (size > maxBytes) abandon(() => resolve(tooLarge));
         },
         onResponseEnd() {
-          lastReplyAt.set(origin, performance.now());
-          finish(() => resolve({ ...head, bytes: Buffer.concat(chunks) }));
+          finish(() => resolve({ ...head, bytes: Buffer.concat(chunks) }), true);
         },
         onResponseError: (_, error) => finish(() => resolve(networkProblem(error))),
       },
@@ -97,11 +105,4 @@ function networkProblem({ code = "", message }: NodeJS.ErrnoException): HttpProb
 
 export function header({ headers }: HttpReply, ...names: string[]): string | undefined {
   return names.flatMap((name) => headers[name] ?? [])[0];
-}
-
-export function retryAfterMs(reply: HttpReply): number | undefined {
-  const value = header(reply, "retry-after") ?? "";
-  const wait = Number(header(reply, "retry-after-ms")) || Number(value) * 1000 || Date.parse(value) - Date.now();
-  if (value === "0" && !(wait > 0)) return 0;
-  return wait > 0 ? wait : undefined;
 }

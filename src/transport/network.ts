@@ -4,6 +4,7 @@ import type { Exchange } from "../conversation/exchange.ts";
 import type { Usage } from "../results/run.ts";
 import { type Access, accessTo } from "./access.ts";
 import { Endpoint } from "./endpoint.ts";
+import { Server } from "./http.ts";
 import { Lane } from "./lane.ts";
 import { type Scrub, scrubber } from "./scrub.ts";
 import { secretsOf } from "./secrets.ts";
@@ -15,6 +16,15 @@ export interface NetworkOptions {
   maxRequests?: number;
   /** Sees every request and its reply. These are not scrubbed. */
   onExchange?(exchange: Exchange): void;
+  /** Called when a provider makes canary wait. */
+  onWait?(wait: Wait): void;
+}
+
+export interface Wait {
+  provider: string;
+  ms: number;
+  /** To follow "waiting for". */
+  reason: string;
 }
 
 /** All that one run sends goes through here. */
@@ -23,7 +33,8 @@ export class Network {
   readonly options: NetworkOptions;
   readonly signal: AbortSignal;
   readonly scrub: Scrub;
-  readonly #lanes = new Map<Provider, Lane>();
+  readonly #lanes = new Map<string, Lane>();
+  readonly #servers = new Map<string, Server>();
   readonly #endpoints = new Map<string, Endpoint | { missing: string }>();
 
   constructor(providers: Provider[], options: NetworkOptions) {
@@ -35,7 +46,7 @@ export class Network {
   }
 
   endpoint(provider: Provider, model: string, keyIndex = 0): Endpoint | { missing: string } {
-    const id = JSON.stringify([provider.name, model, keyIndex]);
+    const id = JSON.stringify([provider.name, provider.dialect, provider.baseUrl, model, keyIndex]);
     const known = this.#endpoints.get(id);
     if (known) return known;
     const access: Access | { missing: string } = accessTo(provider, this.options.env, keyIndex);
@@ -44,9 +55,16 @@ export class Network {
     return endpoint;
   }
 
-  #lane(provider: Provider): Lane {
-    const lane = this.#lanes.get(provider) ?? new Lane(provider.concurrency, provider.requestsPerMinute, this.signal);
-    this.#lanes.set(provider, lane);
+  server(url: string): Server {
+    const { origin } = new URL(url);
+    const server = this.#servers.get(origin) ?? new Server();
+    this.#servers.set(origin, server);
+    return server;
+  }
+
+  #lane({ name, concurrency, requestsPerMinute }: Provider): Lane {
+    const lane = this.#lanes.get(name) ?? new Lane(concurrency, requestsPerMinute, this.signal);
+    this.#lanes.set(name, lane);
     return lane;
   }
 }

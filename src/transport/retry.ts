@@ -7,11 +7,10 @@ export interface Trouble extends HttpProblem {
   everAnswered: boolean;
 }
 
-const longestWaitMs = 65_000;
+const longestWaitMs = 130_000;
 
-function attemptsFor({ kind, lasting, status, asked, everAnswered }: Trouble): number {
+function attemptsFor({ kind, lasting, status, everAnswered }: Trouble): number {
   if (lasting) return 1;
-  if (kind === "rate-limited") return asked === undefined ? 4 : 6;
   if (kind === "overloaded") return 4;
   if (kind === "unreachable") return 2;
   // From a server that has never answered, a hang or a web page is far more likely a wrong address than bad luck.
@@ -20,10 +19,10 @@ function attemptsFor({ kind, lasting, status, asked, everAnswered }: Trouble): n
   return 1;
 }
 
-/** How long to wait before another attempt, or nothing if there is to be none. */
+/** How long to wait before another attempt, or nothing if there is to be none. Rate limits have rules of their own. */
 export function retryWaitMs(trouble: Trouble, attempt: number): number | undefined {
   if (attempt >= attemptsFor(trouble) || (trouble.asked ?? 0) > longestWaitMs) return undefined;
-  const first = trouble.kind === "rate-limited" ? 1000 : trouble.kind === "overloaded" ? 400 : 50;
+  const first = trouble.kind === "overloaded" ? 400 : 50;
   return trouble.asked ?? first * 2 ** (attempt - 1);
 }
 
@@ -36,6 +35,6 @@ export function stopsTarget({ kind, status, asked, everAnswered }: Trouble): boo
 }
 
 /** Gateways crash on a request that they cannot translate, and say "no such endpoint" of an option that they lack. */
-export function mayBeRefusal({ kind, status }: Trouble): boolean {
+export function mayBeRefusal({ kind, status }: Pick<Trouble, "kind" | "status">): boolean {
   return status === 500 || (status !== 200 && (kind === "model-unavailable" || kind === "endpoint-unsupported"));
 }

@@ -2,7 +2,7 @@ import { setImmediate as nextTick } from "node:timers/promises";
 import fc from "fast-check";
 import { expect } from "vitest";
 import { readReply } from "../../src/dialects/reply.ts";
-import { post } from "../../src/transport/http.ts";
+import { post, Server } from "../../src/transport/http.ts";
 import { dispatcherFor } from "../../src/transport/proxy.ts";
 import { serve } from "./servers.ts";
 
@@ -20,6 +20,7 @@ export async function expectSameWhenSplit(dialect, bytes, numRuns) {
     url,
     headers: {},
     timeoutMs: 30_000,
+    server: new Server(),
     dispatcher: dispatcherFor(url, {}),
     signal: new AbortController().signal,
   };

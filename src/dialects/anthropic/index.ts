@@ -25,6 +25,7 @@ export const anthropic: Dialect = {
   headers: { "anthropic-version": "2023-06-01" },
   path: () => "/messages",
   defaults: (request) => ({ max_tokens: defaultMaxTokens, ...thinkingFields(request) }),
+  requiredFields: ["max_tokens"],
   encode,
   assemble,
   decode,

@@ -1,0 +1,75 @@
+// Which defects could account for the way that a case ended, and which cases would show them.
+
+import { spoilControls, spoilOpenings, spoilStreams } from "../defects/dependencies.ts";
+import { defectOf } from "../results/run.ts";
+import { type Case, casesOf, isStreamed, type Probe } from "./probe.ts";
+import { type Finished, isAccusation } from "./result.ts";
+
+export interface Catalogue {
+  probes: Probe[];
+  /** The run streams every request. */
+  stream: boolean;
+}
+
+export interface Cause {
+  defect: string;
+  witnesses: Case[];
+}
+
+const failedControl = ["weak-model", "thin-evidence", "not-shown", "replay-refused"];
+const failedOpening = ["no-tool-call", "no-parallel-calls"];
+
+/** In order of precedence, which the order of the probes has no part in. */
+export function causesOf(finished: Finished, catalogue: Catalogue): Cause[] {
+  const { case: own, verdict } = finished;
+  const { probes, stream } = catalogue;
+  const streamed = isStreamed(own, stream);
+  const shownBy = (defects: string[], counts: (witness: Case) => boolean = () => true): Cause[] =>
+    defects.map((defect) => ({
+      defect,
+      witnesses: probes
+        .filter((probe) => defectsOf(probe).includes(defect))
+        .flatMap(casesOf)
+        // What goes wrong in a stream says nothing of an unstreamed request.
+        .filter((witness) => (streamed || !isStreamed(witness, stream)) && counts(witness)),
+    }));
+  const inStreams = (witness: Case) => isStreamed(witness, stream);
+  const ofStreams = [...spoilStreams, ...declared(probes, (withdraws) => withdraws === "streamed")];
+
+  if (isAccusation(finished)) {
+    // A passive probe's proof is on the wire, whatever else is broken.
+    if (own.probe.passive) return [];
+    const rank = ofStreams.indexOf(defectOf(own.probe, verdict.outcome) ?? "");
+    const dependsOn = [
+      ...(own.probe.dependsOn ?? []),
+      ...declared(probes, (withdraws) => Array.isArray(withdraws) && withdraws.includes(own.probe.id)),
+    ];
+    return [
+      ...shownBy(
+        rank < 0 ? ofStreams : ofStreams.slice(0, rank),
+        (each) => inStreams(each) && each.probe !== own.probe,
+      ),
+      // A defect that only one variant shows is too narrow to discredit another probe.
+      ...shownBy(dependsOn, isGeneral),
+    ];
+  }
+  if (verdict.blockedBy) return shownBy(probes.filter(({ id }) => id === verdict.blockedBy).flatMap(defectsOf));
+  if (failedOpening.includes(verdict.outcome)) return [...shownBy(ofStreams, inStreams), ...shownBy(spoilOpenings)];
+  if (!failedControl.includes(verdict.outcome)) return [];
+  const ofControls = [...spoilControls, ...declared(probes, (withdraws) => withdraws !== "streamed")];
+  return [...shownBy(ofStreams, inStreams), ...shownBy(ofControls)];
+}
+
+/** A probe's plainest case, streamed or not. */
+export const isGeneral = ({ variant }: Case): boolean => variant === undefined || variant === "streamed";
+
+const defectsOf = (probe: Probe): string[] => Object.keys(probe.outcomes).flatMap((id) => defectOf(probe, id) ?? []);
+
+/** A user's probe cannot add to the built-in probes' `dependsOn`, so it declares what it `undermines`. */
+function declared(probes: Probe[], applies: (withdraws: string[] | "streamed" | undefined) => boolean): string[] {
+  const defects = probes.flatMap((probe) => {
+    const { undermines } = probe;
+    return undermines && applies(undermines.withdraws) ? undermines.outcomes.map((id) => defectOf(probe, id)) : [];
+  });
+  return defects.filter((defect) => defect !== undefined).sort();
+}

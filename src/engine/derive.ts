@@ -1,0 +1,60 @@
+// One defect is one finding: from raw verdicts to those that are published. Nothing here sends a request.
+
+import { defectOf } from "../results/run.ts";
+import { type Catalogue, causesOf, isGeneral } from "./causes.ts";
+import { type Case, caseName } from "./probe.ts";
+import { type Finished, isAccusation, statusOf } from "./result.ts";
+
+/** Raw verdicts, by the name of their case. */
+export type Verdicts = ReadonlyMap<string, Finished>;
+
+const blamesModel = ["weak-model", "no-tool-call", "blocked"];
+
+/** The cases that must still run before `finished` may accuse the endpoint or blame the model. */
+export function missingWitnesses(finished: Finished, verdicts: Verdicts, catalogue: Catalogue): Case[] {
+  if (!isAccusation(finished) && !blamesModel.includes(finished.verdict.outcome)) return [];
+  // Where the run streams everything, the basic case is the streamed one.
+  const isNeeded = (each: Case) => isGeneral(each) && !(catalogue.stream && each.variant);
+  return causesOf(finished, catalogue)
+    .flatMap(({ witnesses }) => witnesses)
+    .filter((each) => isNeeded(each) && !verdicts.has(caseName(each)));
+}
+
+/** The verdict as it is published: as it was, or blocked by the defect at the root of it. */
+export function derive(finished: Finished, verdicts: Verdicts, catalogue: Catalogue): Finished {
+  const root = rootCause(finished, verdicts, catalogue, []);
+  if (!root) return finished;
+  const { probe } = root.case;
+  const { outcome, summary } = root.verdict;
+  // An outage kept a possible cause from being checked, so the accusation cannot be made yet.
+  if (!isAccusation(root)) return { ...finished, counts: undefined, verdict: { outcome, summary } };
+  const verdict = {
+    outcome: "blocked",
+    blockedBy: probe.id,
+    blockedByDefect: defectOf(probe, outcome),
+    summary: `Cannot be judged while ${probe.id} ends in ${outcome}: ${summary}`,
+  };
+  return { ...finished, counts: undefined, verdict };
+}
+
+/** `path` holds the cases that this one may be the cause of, since users' probes can depend on each other in a circle. */
+function rootCause(
+  finished: Finished,
+  verdicts: Verdicts,
+  catalogue: Catalogue,
+  path: Finished[],
+): Finished | undefined {
+  let unchecked: Finished | undefined;
+  for (const { defect, witnesses } of causesOf(finished, catalogue)) {
+    for (const witness of witnesses.flatMap((each) => verdicts.get(caseName(each)) ?? [])) {
+      if (isOutage(witness)) unchecked ??= witness;
+      if (defectOf(witness.case.probe, witness.verdict.outcome) !== defect) continue;
+      const root = path.includes(witness) ? witness : rootCause(witness, verdicts, catalogue, [...path, finished]);
+      if (root !== finished && witness !== finished) return root ?? witness;
+    }
+  }
+  return isAccusation(finished) ? unchecked : undefined;
+}
+
+const isOutage = (finished: Finished): boolean =>
+  statusOf(finished) === "error" && finished.verdict.outcome !== "probe-crashed";

@@ -1,0 +1,46 @@
+import type { Provider } from "../config/provider.ts";
+import { otherRoutes } from "../config/routes.ts";
+import { attemptOpening, twoCalls } from "../scenario/opening.ts";
+import { Failure } from "../transport/failure.ts";
+import { NoVerdict } from "./probe.ts";
+import { newView, type Session } from "./session.ts";
+
+const aboutTools =
+  /(not|n't|that) support\w* \W?(tool|function)|(tool|function)[\w\W]{0,16} (is|are) not (supported|enabled|available)/i;
+
+/**
+ * One request goes first, so that a wrong key or address costs one request and not one a probe.
+ * Returns the session to go on with, which is on another route if the endpoint said that the model is served there.
+ */
+export async function greet(
+  first: Session,
+  streamed: boolean,
+  sessionOn: (route: Provider) => Session,
+): Promise<Session> {
+  try {
+    return await open(first, streamed);
+  } catch (error) {
+    if (!isWrongRoute(error)) throw error;
+    for (const route of otherRoutes(first.endpoint.provider, error.said)) {
+      const session = await open(sessionOn(route), streamed).catch((next) => {
+        if (!isWrongRoute(next)) throw next;
+      });
+      if (session) return session;
+    }
+    throw error;
+  }
+}
+
+const isWrongRoute = (error: unknown): error is Failure =>
+  error instanceof Failure && (error.outcome === "endpoint-unsupported" || error.outcome === "request-refused");
+
+async function open(session: Session, streamed: boolean): Promise<Session> {
+  const { refusal } = await attemptOpening(session.target(newView(streamed)), twoCalls, 0);
+  if (!refusal || refusal.kind === "bad-generation") return session;
+  const { message } = refusal;
+  if (aboutTools.test(message) && otherRoutes(session.endpoint.provider, message).length === 0) {
+    throw new NoVerdict("unsupported", `Tools are refused: ${message}`);
+  }
+  const summary = `The first request was refused, though one without tools works: ${message} Check the model, dialect and body.`;
+  throw new Failure("request-refused", summary, message);
+}
