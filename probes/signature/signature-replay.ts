@@ -48,9 +48,13 @@ export default defineProbe({
   outcomes: {
     accepted: { status: "pass", title: "Signatures are delivered and accepted back" },
     "gateway-managed": { status: "pass", title: "No signature is delivered, and none is demanded" },
-    stripped: { status: "fail", title: "Signatures are demanded but never delivered" },
-    rejected: { status: "fail", title: "The endpoint refuses its own signed turns" },
-    "single-use": { status: "warn", title: "A kept signature is forgotten once it has been used" },
+    stripped: { status: "fail", defect: "signature-stripped", title: "Signatures are demanded but never delivered" },
+    rejected: { status: "fail", defect: "signature-replay", title: "The endpoint refuses its own signed turns" },
+    "single-use": {
+      status: "warn",
+      defect: "signature-single-use",
+      title: "A kept signature is forgotten once it has been used",
+    },
   },
   dependsOn: ["call-ids-refused", "signature-store"],
   run: basic,

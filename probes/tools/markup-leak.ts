@@ -21,8 +21,12 @@ export default defineProbe({
   impact: "The tool never runs and the user is shown raw markup, or the markup ends up inside an argument.",
   outcomes: {
     clean: { status: "pass", title: "No call markup leaks" },
-    leaked: { status: "fail", title: "Call markup leaks in one stream mode" },
-    unparsed: { status: "warn", title: "Call markup reaches the client in both stream modes" },
+    leaked: { status: "fail", defect: "markup-leak", title: "Call markup leaks in one stream mode" },
+    unparsed: {
+      status: "warn",
+      defect: "markup-unparsed",
+      title: "Call markup reaches the client in both stream modes",
+    },
   },
   passive: true,
   alsoStreamed: true,

@@ -40,8 +40,8 @@ export default defineProbe({
   impact: "One ordinary turn makes every later request of that conversation fail.",
   outcomes: {
     accepted: { status: "pass", title: "The history is accepted" },
-    refused: { status: "fail", title: "A valid history is refused" },
-    "result-lost": { status: "fail", title: "A result in a valid history is lost" },
+    refused: { status: "fail", defect: "valid-history", title: "A valid history is refused" },
+    "result-lost": { status: "fail", defect: "history-result-lost", title: "A result in a valid history is lost" },
   },
   dependsOn: ["call-ids-refused", ...spoilReplays, "response-cache"],
   run: (target) =>
