@@ -2,12 +2,12 @@ import { setMaxListeners } from "node:events";
 import type { Provider } from "../config/provider.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import type { Usage } from "../results/run.ts";
+import { secretsOf } from "../secrets/provider-secrets.ts";
+import { type Scrub, scrubber } from "../secrets/scrub.ts";
 import { type Access, accessTo } from "./access.ts";
 import { Endpoint } from "./endpoint.ts";
 import { Server } from "./http.ts";
 import { Lane } from "./lane.ts";
-import { type Scrub, scrubber } from "./scrub.ts";
-import { secretsOf } from "./secrets.ts";
 
 export interface NetworkOptions {
   env: NodeJS.ProcessEnv;
