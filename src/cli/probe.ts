@@ -12,7 +12,7 @@ import { oneLine } from "../text.ts";
 import { accessTo } from "../transport/access.ts";
 import { UsageError } from "../usage-error.ts";
 import { startProgress } from "./progress.ts";
-import { prepareOutput, publish } from "./publish.ts";
+import { prepareOutput, publish, warn } from "./publish.ts";
 import { openSource, type SourceOptions } from "./source.ts";
 import { tuneForProbing } from "./tuning.ts";
 
@@ -56,20 +56,22 @@ async function probe(config: Config, options: Options, fromConfig: boolean): Pro
 
   const simulated = options.demo ?? false;
   const out = options.out ?? (simulated ? "reports/demo" : "reports");
-  await prepareOutput(out, simulated);
+  const history = await prepareOutput(out, simulated);
   const measured = await measure(config, planned, options);
   const result: Run = { ...measured, simulated, fromConfig };
 
   // The verdicts were paid for, so they are shown before anything that could fail.
   process.stdout.write(options.json ? [...jsonLines(result)].join("") : `${terminalReport(result)}\n`);
-  const { changes, site } = await publish(result, out, process.env);
+  const { changes, gaps, site } = await publish(result, out, process.env);
   const say = options.json ? console.error : console.log;
-  const news = changes.filter(({ from }) => from);
+  // On a first run, the findings above are all the news.
+  const news = history ? changes : [];
   if (news.length > 0)
     say(`\nChanged since the last run:\n${news.map((change) => `  ${oneLine(changeText(change))}`).join("\n")}`);
+  for (const gap of gaps) warn(gap);
   say(`\nReports: ${resolve(out, "index.md")}\nOpen the site: ${pathToFileURL(resolve(site))}`);
   if (result.interrupted) return interruptedCode;
-  return simulated ? 0 : exitCode(result.results, changes, options.failOn);
+  return simulated ? 0 : exitCode(result.results, { changes, gaps }, options.failOn);
 }
 
 async function measure(config: Config, planned: PlannedTarget[], options: Options): Promise<Run> {

@@ -6,41 +6,56 @@ import { reportFiles } from "../report/files.ts";
 import { junit } from "../report/junit.ts";
 import { summaryMarkdown } from "../report/markdown.ts";
 import { buildReport, type Report } from "../report/model.ts";
+import { type Change, changesIn } from "../results/changes.ts";
+import type { News } from "../results/exit-code.ts";
+import { emptyHistory, fold } from "../results/fold.ts";
 import { checkRoom, foreignFile, syncFiles } from "../results/folder.ts";
-import { type Change, changesOf, emptyHistory, fold, type History, isBefore } from "../results/history.ts";
+import { lostKeys, refuseFutureDate, superseded } from "../results/gaps.ts";
+import { type History, isBefore } from "../results/history.ts";
 import { withLock } from "../results/lock.ts";
 import type { Result, Run } from "../results/run.ts";
 import { readStored, writeStored } from "../results/stored.ts";
+import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 
-export type { Change };
-
-export interface Published {
-  changes: Change[];
+export interface Published extends News {
   /** The path of the site's front page. */
   site: string;
 }
 
+export const warn = (sentence: string): void => console.error(`canary: warning: ${oneLine(sentence)}`);
+
 const frontPage = (out: string) => join(out, "site", "index.html");
 
-/** Finds out, before any token is spent, whether the results could be stored. */
-export function prepareOutput(out: string, simulated: boolean): Promise<void> {
+/** Finds out, before any token is spent, whether the results could be stored. Returns the history so far. */
+export function prepareOutput(out: string, simulated: boolean): Promise<History | undefined> {
   return inFolder(out, async () => {
-    await historyFor(out, simulated);
+    const history = await historyFor(out, simulated);
+    if (history) checkClock(out, history);
     const stored = statSync(join(out, "history.json"), { throwIfNoEntry: false })?.size ?? 0;
     checkRoom(out, stored + 2 ** 20);
     for (const folder of ["site", "findings", "repro"].map((name) => join(out, name)).filter(existsSync))
       checkRoom(folder, 1);
+    return history;
   });
+}
+
+function checkClock(out: string, { updatedAt, cases }: History): void {
+  const dates = [updatedAt, ...cases.map(({ checkedAt }) => checkedAt)];
+  const advice = "replace that date, wherever it stands in the file, with the true time of that run";
+  refuseFutureDate(join(out, "history.json"), dates, advice);
 }
 
 /** `parts` are the shards that `run` was merged from. */
 export async function publish(run: Run, out: string, env: NodeJS.ProcessEnv, parts = [run]): Promise<Published> {
   let news: { report: Report; changes: Change[] } | undefined;
+  let gaps: string[] = [];
   try {
     await inFolder(out, async () => {
       const history = (await historyFor(out, run.simulated)) ?? emptyHistory(run);
+      for (const sentence of parts.flatMap((part) => superseded(history, part))) warn(sentence);
       const changes = parts.flatMap((part) => fold(history, part));
+      gaps = lostKeys(history, run);
       // History first: every other file can be made again.
       writeStored(out, "history.json", history);
       news = { report: buildReport(history, publicName(out)), changes };
@@ -56,7 +71,7 @@ export async function publish(run: Run, out: string, env: NodeJS.ProcessEnv, par
     // A shard knows only part of the news, and leaves the telling to the merge.
     if (news && !run.shard) await announce(news.report, news.changes, env);
   }
-  return { changes: news?.changes ?? [], site: frontPage(out) };
+  return { changes: news?.changes ?? [], gaps, site: frontPage(out) };
 }
 
 /** Writes the reports again from history. Returns the results and changes of the latest run. */
@@ -65,13 +80,14 @@ export function rebuild(out: string): Promise<Published & { results: Result[] }>
     const history = await readStored(out, "history.json");
     if (!history)
       throw new UsageError(`${out} holds no history.json. Run canary probe first, or name the folder with --out.`);
+    checkClock(out, history);
     const latest = await readStored(out, "latest.json");
     const { cases } = writeReports(out, buildReport(history, publicName(out)), latest?.results);
     const since = latest?.startedAt ?? history.updatedAt;
-    const changes = cases
-      .filter(({ verdicts }) => !isBefore(verdicts.at(-1)?.firstSeen ?? since, since))
-      .flatMap((known) => changesOf(known).slice(-1));
-    return { results: latest?.results ?? cases.map(({ result }) => result), changes, site: frontPage(out) };
+    const changes = changesIn(cases).filter(({ at }) => !isBefore(at, since));
+    const gaps = latest ? lostKeys(history, latest) : [];
+    if (latest?.interrupted) gaps.push("the latest run was interrupted.");
+    return { results: latest?.results ?? cases.map(({ result }) => result), changes, gaps, site: frontPage(out) };
   });
 }
 
@@ -117,11 +133,11 @@ async function announce(report: Report, changes: Change[], env: NodeJS.ProcessEn
   try {
     if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, summaryMarkdown(report, changes));
   } catch (error) {
-    console.error(`canary: warning: the job summary was not written: ${(error as Error).message}`);
+    warn(`the job summary was not written: ${(error as Error).message}`);
   }
   const url = env.CANARY_WEBHOOK_URL?.trim();
   if (!url || report.simulated || changes.length === 0) return;
   const { postChanges } = await import("../report/webhook.ts");
   const failure = await postChanges(changes, url, env);
-  if (failure) console.error(`canary: warning: the post to CANARY_WEBHOOK_URL failed: ${failure}`);
+  if (failure) warn(`the post to CANARY_WEBHOOK_URL failed: ${failure}`);
 }

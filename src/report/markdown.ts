@@ -1,4 +1,5 @@
-import type { Case, Change } from "../results/history.ts";
+import type { Change } from "../results/changes.ts";
+import type { Case } from "../results/history.ts";
 import type { Result, Transcript } from "../results/run.ts";
 import { plural } from "../text.ts";
 import { block, list, paragraphs, prose, section, table, text } from "./markdown-syntax.ts";

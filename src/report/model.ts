@@ -1,7 +1,7 @@
 // The current state of every target, arranged for reading. Markdown, HTML, feed and badges all start here.
 
 import { groupBy } from "../group.ts";
-import { type Case, type Change, changesOf, type History, isBefore, isProblem, targetKey } from "../results/history.ts";
+import { type Case, type History, isBefore, isProblem, targetKey } from "../results/history.ts";
 import type { ProbeText, Result, Severity, Status, TargetId } from "../results/run.ts";
 
 export interface Report extends Pick<History, "simulated" | "createdAt" | "updatedAt" | "note"> {
@@ -46,13 +46,7 @@ const rank = ({ result }: Case) => gravity.indexOf(result.status);
 
 export const worstFirst = (cases: Case[]): Case[] => cases.toSorted((a, b) => rank(a) - rank(b));
 
-/** Newest first. */
-export function changesIn(cases: Case[]): Change[] {
-  const dated = cases
-    .flatMap((known) => changesOf(known).reverse())
-    .map((change) => ({ change, time: Date.parse(change.at) }));
-  return dated.sort((a, b) => b.time - a.time).map(({ change }) => change);
-}
+export { changesIn } from "../results/changes.ts";
 
 /** The case that speaks for several, such as a probe's variants. */
 export const worst = (cases: Case[]): Case => cases.reduce((a, b) => (rank(b) < rank(a) ? b : a));

@@ -1,5 +1,5 @@
 import { request } from "undici";
-import type { Change } from "../results/history.ts";
+import type { Change } from "../results/changes.ts";
 import { clip, oneLine, plural } from "../text.ts";
 import { dispatcherFor } from "../transport/proxy.ts";
 import { changeText } from "./wording.ts";

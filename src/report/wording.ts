@@ -1,7 +1,8 @@
 // Phrases that more than one format uses. All are plain text; each format escapes them in its own way.
 
 import { groupBy } from "../group.ts";
-import { type Case, type CaseId, type Change, isProblem, type Reading } from "../results/history.ts";
+import type { Change } from "../results/changes.ts";
+import { type Case, type CaseId, isProblem, type Reading } from "../results/history.ts";
 import type { Result, Status, Tally, TargetId, Transcript } from "../results/run.ts";
 import { plural } from "../text.ts";
 import { type Finding, type Report, type Row, worst } from "./model.ts";

@@ -107,6 +107,8 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
     adaptations: z.array(text).optional(),
     /** The config's `expect:` names this outcome. */
     expected: flag,
+    /** It differs from the stored verdict, and repeating the case did not confirm that. History does not take it yet. */
+    unconfirmed: flag,
   });
 
   const outcome = z.object({
@@ -179,7 +181,10 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
   return { text, header, result, run };
 }
 
-export type Run = z.output<ReturnType<typeof runSchemas>["run"]>;
+// TypeScript spells out an inferred return type, which keeps zod out of the library's published types.
+const parseRun = (value: unknown) => runSchemas().run.parse(value);
+
+export type Run = ReturnType<typeof parseRun>;
 export type Usage = Run["usage"];
 export type TargetId = Run["targets"][number];
 export type ProbeText = Run["probes"][number];

@@ -1,14 +1,16 @@
 import { UsageError } from "../usage-error.ts";
-import { caseKey, inOrder, mergeProbes, targetKey, uniqueBy } from "./history.ts";
+import { caseKey, targetKey } from "./history.ts";
+import { inOrder, mergeProbes, uniqueBy } from "./order.ts";
 import type { Run, Usage } from "./run.ts";
+import { sameSittingMs } from "./standing.ts";
 
 export interface Merged {
   /** What one unsharded run would have produced. */
   run: Run;
   /** Oldest first, each once. History dates every result by its own shard, so a stale shard overrides nothing. */
   parts: Run[];
-  /** The shards that were not among those given, such as "2/3". */
-  missing: string[];
+  /** One sentence for each shard that is missing, stale or interrupted. */
+  gaps: string[];
 }
 
 export function mergeShards(shards: Run[]): Merged {
@@ -48,5 +50,23 @@ export function mergeShards(shards: Run[]): Merged {
     ),
     results: inOrder(results, { targets, probes }, (result) => result),
   };
-  return { run, parts, missing: missing.map((index) => `${index}/${count}`) };
+  const absent = missing.map((index) => `shard ${index}/${count} is missing; its providers keep their last verdicts.`);
+  return { run, parts, gaps: [...absent, ...shortcomings(parts)] };
+}
+
+/** A merge job may be run again on the next day. */
+const oldestMergeMs = 48 * 3_600_000;
+
+function shortcomings(parts: Run[]): string[] {
+  const newest = Math.max(...parts.map(({ startedAt }) => Date.parse(startedAt)));
+  const staleBefore = Math.max(newest - sameSittingMs, Date.now() - oldestMergeMs);
+  // A shard that was run again stands in for its earlier attempt.
+  return uniqueBy(parts, (run) => JSON.stringify(run.shard ?? run.targets)).flatMap(
+    ({ shard, startedAt, interrupted }) => {
+      const name = shard ? `shard ${shard.index}/${shard.count}` : "a run";
+      if (Date.parse(startedAt) < staleBefore)
+        return [`${name} is stale: it dates from ${startedAt}, so its providers were not measured now.`];
+      return interrupted ? [`${name} was interrupted; the cases that it did not reach keep their last verdicts.`] : [];
+    },
+  );
 }

@@ -24,10 +24,13 @@ export async function readStored<Name extends keyof Stored>(
   const refusal = (reason: string, advice = "Restore it from a backup, or move it away to start afresh.") =>
     new UsageError(`${path} ${oneLine(reason)}. It was left untouched. ${advice}`);
 
+  let text = "";
   let value: { schemaVersion?: unknown } | null;
   try {
-    value = JSON.parse(new TextDecoder().decode(readFileSync(path)));
+    text = new TextDecoder().decode(readFileSync(path));
+    value = JSON.parse(text);
   } catch (error) {
+    if (/^<{7} /m.test(text)) throw refusal("holds an unresolved git conflict", conflictAdvice(path));
     throw refusal(`is damaged or unreadable: ${(error as Error).message}`);
   }
   if (typeof value?.schemaVersion === "number" && value.schemaVersion > schemaVersion)
@@ -39,6 +42,9 @@ export async function readStored<Name extends keyof Stored>(
   // Not zod's copy, which would lose the fields that a later version added.
   return isOld ? migrate(value as Stored[Name]) : (value as Stored[Name]);
 }
+
+const conflictAdvice = (path: string) =>
+  `Keep one side whole, with git checkout --ours or --theirs on ${path}, and run canary again.`;
 
 /** Writes nothing that `readStored` would refuse. */
 export function writeStored<Name extends keyof Stored>(folder: string, name: Name, value: Stored[Name]): void {

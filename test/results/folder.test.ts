@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 import { prepareOutput, publish } from "../../src/cli/publish.ts";
 import { UsageError } from "../../src/usage-error.ts";
 import { canary, finished, root, scratch, startCanary } from "../support/cli.ts";
-import { contents, read, readJson, result, runOf } from "./runs.ts";
+import { contents, hoursAgo, onDay, read, readJson, result, runOf } from "./runs.ts";
 
 const failing = (day = 1) => runOf(day, [result("a", "fail"), result("b", "pass")]);
 
@@ -57,9 +57,10 @@ test.each([
   ["null", () => "null", /damaged at the top level/],
   [
     "of the wrong shape",
-    (text) => text.replace('"firstSeen":"2027', '"firstSeen":"soon'),
+    (text) => text.replace('"firstSeen":"2026', '"firstSeen":"soon'),
     /cases\.0\.verdicts\.0\.firstSeen/,
   ],
+  ["in conflict", (text) => `<<<<<<< HEAD\n${text}=======\n${text}>>>>>>> theirs\n`, /unresolved git conflict/],
   ["newer", (text) => text.replace('"schemaVersion": 2', '"schemaVersion": 3'), /format 3, from a newer canary/],
   ["simulated", (text) => text.replace('"simulated": false', '"simulated": true'), /holds simulated results/],
 ])("a history that is %s is refused and the folder left untouched", async (_, spoil, message) => {
@@ -70,6 +71,22 @@ test.each([
   await expect(prepareOutput(out, false)).rejects.toThrow(message);
   await expect(publish(failing(2), out, {})).rejects.toThrow(UsageError);
   expect(contents(out)).toEqual(before);
+});
+
+test("a history with a run dated in the future is refused, and opens once mended as the message says", async () => {
+  const out = scratch();
+  const future = hoursAgo(-24);
+  await publish({ ...failing(), startedAt: future }, out, {});
+  await expect(prepareOutput(out, false)).rejects.toThrow(`dated ${future}, in the future`);
+  writeFileSync(join(out, "history.json"), read(out, "history.json").replaceAll(future, onDay(1)));
+  await prepareOutput(out, false);
+  expect((await publish(runOf(2, [result("a", "pass")]), out, {})).changes).toMatchObject([{ kind: "fixed" }]);
+});
+
+test("a run that could not be read back is not written", async () => {
+  const out = scratch();
+  await expect(publish(runOf(1, [result("a", "fail", { cause: null })]), out, {})).rejects.toThrow(/result\.cause/);
+  expect(contents(out)).toEqual({});
 });
 
 test("a history checked out on Windows reads the same", async () => {

@@ -31,9 +31,9 @@ test("a month of runs: regression, outage, recovery, a narrow run, a fix and a r
   const days = async (count, statuses, more) => {
     for (let left = count; left > 0; left--) {
       const results = Object.entries(statuses).map(([provider, status]) => result(provider, status));
-      const { changes } = await publish(runOf(++today, results, more), out, env);
-      for (const failOn of ["fail", "change"]) codes[failOn] += exitCode(results, changes, failOn);
-      expect(exitCode(results, changes, "never")).toBe(0);
+      const news = await publish(runOf(++today, results, more), out, env);
+      for (const failOn of ["fail", "change"]) codes[failOn] += exitCode(results, news, failOn);
+      expect(exitCode(results, news, "never")).toBe(0);
     }
   };
   const size = () => read(out, "history.json").length;
@@ -47,7 +47,7 @@ test("a month of runs: regression, outage, recovery, a narrow run, a fix and a r
   await days(3, { steady: "pass", shaky: "error" });
   await days(1, { steady: "pass", shaky: "inconclusive" });
   expect(caseOf(out, "shaky").verdicts.at(-1)).toMatchObject({ firstSeen: onDay(6), lastConfirmed: onDay(10) });
-  expect(read(out, "findings/tool-order.md")).toMatch(/Not confirmed on 2027-03-14[\s\S]*Paris=TOK222/);
+  expect(read(out, "findings/tool-order.md")).toMatch(/Not confirmed on 2026-03-14[\s\S]*Paris=TOK222/);
   expect(read(out, "site/badges/shaky.svg")).toContain("1 failing");
 
   await days(3, { steady: "pass", shaky: "fail" });
@@ -103,15 +103,16 @@ test.each([
   ["a check that was cut off", [["fail"], ["skipped"]], 0, 0],
   ["a check that another fault blocked", [["fail"], ["untestable", { blockedBy: "arguments" }]], 0, 0],
   ["a pass without --stream after a fail with it", [["fail", { streamed: true }], ["pass"]], 0, 0],
-  ["a feature that went away", [["pass"], ["untestable"]], 1, 1],
-  ["another outcome of the same status", [["fail"], ["fail", { outcome: "order-rejected" }]], 1, 1],
+  ["a feature that went away", [["pass"], ["untestable", { outcome: "unsupported" }]], 1, 1],
+  ["a model that chose otherwise", [["pass"], ["untestable"]], 0, 0],
+  ["another defect", [["fail"], ["fail", { outcome: "order-rejected", defect: "tool-order-refused" }]], 1, 1],
 ])("%s: changes, and the exit code under --fail-on change", async (_, steps, count, code) => {
   const out = scratch();
   let seen;
   for (const [day, [status, more]] of steps.entries()) {
     const results = [result("a", status, more)];
-    const { changes } = await publish(runOf(day + 1, results), out, {});
-    seen = [changes.length, exitCode(results, changes, "change")];
+    const news = await publish(runOf(day + 1, results), out, {});
+    seen = [news.changes.length, exitCode(results, news, "change")];
   }
   expect(seen).toEqual([count, code]);
 });

@@ -67,7 +67,9 @@ export function result(provider, status, more = {}) {
   };
 }
 
-export const onDay = (day) => new Date(Date.UTC(2027, 2, day, 6)).toISOString();
+export const onDay = (day) => new Date(Date.UTC(2026, 2, day, 6)).toISOString();
+
+export const hoursAgo = (hours) => new Date(Date.now() - hours * 3_600_000).toISOString();
 
 export function runOf(day, results, more = {}) {
   const targets = new Map(results.map(({ provider, model }) => [`${provider}\0${model}`, { provider, model }]));

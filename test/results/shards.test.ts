@@ -3,15 +3,17 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { publish } from "../../src/cli/publish.ts";
 import { canary, scratch } from "../support/cli.ts";
-import { contents, readJson, result, runOf } from "./runs.ts";
+import { contents, hoursAgo, readJson, result, runOf } from "./runs.ts";
 
-const whole = (day, statuses) =>
+/** Runs are numbered from 1, an hour apart, and all fall within today. */
+const whole = (number, statuses) =>
   runOf(
-    day,
+    1,
     statuses.flatMap((status, index) => [
       result(`p${index}`, status),
       result(`p${index}`, "pass", { probe: "arguments" }),
     ]),
+    { startedAt: hoursAgo(5 - number) },
   );
 
 async function shard(run, index, count = 2, more = {}) {
@@ -56,6 +58,20 @@ test("a missing or stale shard keeps its providers' last verdicts", async () => 
   ]);
   const { results } = readJson(out, "findings/tool-order.json");
   expect(results.map(({ provider, status }) => `${provider} ${status}`)).toEqual(["p1 fail", "p0 pass"]);
+});
+
+test.each([
+  ["a month old", { startedAt: hoursAgo(720) }, 3, "shard 2/2 is stale"],
+  ["from yesterday's run", { startedAt: hoursAgo(28) }, 3, "shard 2/2 is stale"],
+  ["interrupted", { interrupted: true }, 3, "shard 2/2 was interrupted"],
+  ["dated in the future", { startedAt: hoursAgo(-24) }, 2, "in the future"],
+])("a shard that is %s does not merge green", async (_, more, code, message) => {
+  const run = whole(1, ["pass", "pass"]);
+  const shards = [await shard(run, 1), await shard(run, 2, 2, more)];
+  expect(await canary(["report", "--out", scratch(), "--fail-on", "fail", ...shards])).toMatchObject({
+    code,
+    stderr: expect.stringContaining(message),
+  });
 });
 
 test("shards that do not belong together are refused, and nothing is written", async () => {

@@ -1,4 +1,5 @@
-import { type Change, caseKey } from "../../results/history.ts";
+import type { Change } from "../../results/changes.ts";
+import { caseKey } from "../../results/history.ts";
 import { type Report, titleOf } from "../model.ts";
 import { digest, providerPath } from "../paths.ts";
 import { changeText, simulatedNotice } from "../wording.ts";

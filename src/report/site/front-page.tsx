@@ -1,4 +1,4 @@
-import type { Change } from "../../results/history.ts";
+import type { Change } from "../../results/changes.ts";
 import { plural } from "../../text.ts";
 import type { Finding, Report } from "../model.ts";
 import { findingPath, providerPath } from "../paths.ts";

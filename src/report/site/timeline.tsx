@@ -1,4 +1,4 @@
-import type { Change } from "../../results/history.ts";
+import type { Change } from "../../results/changes.ts";
 import { providerPath } from "../paths.ts";
 import { caseName, changeKind, readingText } from "../wording.ts";
 import { Day, Table, Verdict } from "./layout.tsx";

@@ -1,4 +1,4 @@
-import type { Tally } from "../results/run.ts";
+import type { Tally } from "./run.ts";
 
 function logChoose(n: number, k: number): number {
   let sum = 0;

@@ -1,0 +1,113 @@
+// What is news. One defect on one target is one change, however many probes and variants show it.
+
+import { groupBy } from "../group.ts";
+import { type Case, type CaseId, type Reading, targetKey, type Verdict } from "./history.ts";
+
+/** Its probe, variant and readings are those of the first of its `cases`. */
+export interface Change extends CaseId {
+  at: string;
+  kind: "new" | "regressed" | "fixed" | "changed";
+  /** Absent for a change between two verdicts that are no fault. */
+  defect?: string;
+  /** Absent when a fault is seen on the first check. */
+  from?: Reading;
+  to: Reading;
+  /** The config's `expect:` names the new outcome of every case. */
+  expected?: boolean;
+  cases: CaseId[];
+}
+
+/** A case's standing verdict before and after a run. They are the same object if the run left it so. */
+export interface Step {
+  id: CaseId;
+  from?: Verdict;
+  to?: Verdict;
+}
+
+type Move = Step & { to: Verdict };
+
+/** `--stream` runs have a history of their own. */
+const timelineKey = (id: CaseId) => `${targetKey(id)} ${id.streamed ?? false}`;
+
+const gravity = (verdict: Verdict | undefined) => ["warn", "fail"].indexOf(verdict?.status ?? "") + 1;
+
+/** The changes that one run made. `steps` has every case of each target, those that did not move included. */
+export function changesBetween(steps: Step[]): Change[] {
+  return [...groupBy(steps, ({ id }) => timelineKey(id)).values()].flatMap((target) => {
+    const moves = target.filter((step): step is Move => !!step.to && step.to !== step.from && !step.to.revised);
+    const byDefect = groupBy(moves, ({ from, to }) => to.defect ?? from?.defect);
+    return [...byDefect].flatMap(([defect, some]) =>
+      defect ? defectChange(defect, some, target) : plainChanges(some),
+    );
+  });
+}
+
+/** A defect changes when it appears, goes, or moves between `warn` and `fail`, and not when one more case shows it. */
+function defectChange(defect: string, moves: Move[], target: Step[]): Change[] {
+  const gravest = (verdicts: (Verdict | undefined)[]) =>
+    Math.max(0, ...verdicts.filter((verdict) => verdict?.defect === defect).map(gravity));
+  const before = gravest(target.map(({ from, to }) => (to?.revised ? to : from)));
+  const after = gravest(target.map(({ to }) => to));
+  if (after === 0) {
+    const passing = moves.filter(({ to }) => to.status === "pass");
+    return passing.length > 0 ? changeOf("fixed", passing, defect) : changeOf("changed", moves, defect);
+  }
+  const showing = moves.filter(({ to }) => to.defect === defect).sort((a, b) => gravity(b.to) - gravity(a.to));
+  if (after === before) return [];
+  if (before > 0) return changeOf("changed", showing.length > 0 ? showing : moves, defect);
+  const checkedBefore = showing.filter(({ from }) => from);
+  // A first verdict is news only if nobody expected it.
+  if (checkedBefore.length === 0) return showing.every(({ to }) => to.expected) ? [] : changeOf("new", showing, defect);
+  const kind = checkedBefore[0]?.from?.status === "pass" ? "regressed" : "changed";
+  return changeOf(kind, [...new Set([...checkedBefore, ...showing])], defect);
+}
+
+/** Such as a feature that is now refused. Cases that gained or lost the same refusal are one change. */
+function plainChanges(moves: Move[]): Change[] {
+  const alike = groupBy(
+    moves.filter(({ from }) => from),
+    ({ id, from, to }) => (from?.status === to.status ? id.probe : `to ${to.status}`),
+  );
+  return [...alike.values()].flatMap((some) => changeOf("changed", some));
+}
+
+function changeOf(kind: Change["kind"], moves: Move[], defect?: string): Change[] {
+  const [first] = moves;
+  if (!first) return [];
+  const reading = ({ status, outcome }: Reading) => ({ status, outcome });
+  const idOf = ({ id: { provider, model, host, probe, variant, streamed } }: Step): CaseId => {
+    return { provider, model, host, probe, variant, streamed };
+  };
+  const { from, to } = first;
+  const expected = moves.every((move) => move.to.expected) || undefined;
+  const readings = { from: from && reading(from), to: reading(to) };
+  return [{ ...idOf(first), at: to.firstSeen, kind, defect, ...readings, expected, cases: moves.map(idOf) }];
+}
+
+/** Every change that these cases went through, newest first. Give it all the cases of a target. */
+export function changesIn(cases: Case[]): Change[] {
+  const byTarget = [...groupBy(cases, ({ result }) => timelineKey(result)).values()];
+  const dated = byTarget.flatMap(replay).map((change) => ({ change, time: Date.parse(change.at) }));
+  return dated.sort((a, b) => b.time - a.time).map(({ change }) => change);
+}
+
+/** Goes through one target's verdicts again, run by run. */
+function replay(cases: Case[]): Change[] {
+  const timelines = cases.flatMap(({ result, former = [], verdicts }) =>
+    [...former, verdicts].map((each) => ({ id: result, verdicts: each, isFormer: each !== verdicts, reached: 0 })),
+  );
+  const runs: Change[][] = [];
+  for (;;) {
+    const upcoming = timelines.flatMap(({ verdicts, reached }) => verdicts[reached] ?? []);
+    if (upcoming.length === 0) return runs.reverse().flat();
+    const now = Math.min(...upcoming.map(({ firstSeen }) => Date.parse(firstSeen)));
+    const steps = timelines.flatMap((timeline) => {
+      const { id, verdicts, isFormer, reached } = timeline;
+      const [from, next] = [verdicts[reached - 1], verdicts[reached]];
+      if (!next || Date.parse(next.firstSeen) > now) return isFormer && !next ? [] : [{ id, from, to: from }];
+      timeline.reached++;
+      return [{ id, from, to: next }];
+    });
+    runs.push(changesBetween(steps));
+  }
+}

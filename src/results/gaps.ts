@@ -1,0 +1,43 @@
+// What keeps a green run from being a promise: things that should have been measured and were not, and wrong clocks.
+
+import { UsageError } from "../usage-error.ts";
+import { caseKey, type History, isBefore } from "./history.ts";
+import type { Run } from "./run.ts";
+
+/** One sentence for each provider that had verdicts and now lacks a key. */
+export function lostKeys(history: History, run: Run): string[] {
+  const measured = new Set(
+    history.cases.filter(({ verdicts }) => verdicts.length > 0).map(({ result }) => caseKey(result)),
+  );
+  const lost = run.results.filter(
+    (result) => result.outcome === "no-key" && !result.expected && measured.has(caseKey(result)),
+  );
+  const sentences = lost.map(
+    ({ provider, summary }) =>
+      `${provider} was measured before, and now lacks a key. ${summary} Or remove it from the config.`,
+  );
+  return [...new Set(sentences)];
+}
+
+/** Says so if history already has newer checks than some of this run's, which are then ignored. */
+export function superseded(history: History, run: Run): string[] {
+  const checkedAt = new Map(history.cases.map((known) => [caseKey(known.result), known.checkedAt]));
+  const newer = run.results.filter((result) =>
+    isBefore(run.startedAt, checkedAt.get(caseKey(result)) ?? run.startedAt),
+  );
+  if (newer.length === 0) return [];
+  return [`${newer.length} of the results dated ${run.startedAt} were ignored, since history has newer ones.`];
+}
+
+/** Machines' clocks differ a little. */
+const leewayMs = 10 * 60_000;
+
+/** Every later run would count as older than such a date, and be ignored. */
+export function refuseFutureDate(file: string, dates: string[], advice: string): void {
+  const future = dates.find((date) => Date.parse(date) > Date.now() + leewayMs);
+  if (!future) return;
+  const now = new Date().toISOString().replace(/\.\d+Z$/, "Z");
+  throw new UsageError(
+    `${file} has a run dated ${future}, in the future: this machine's clock says ${now}. Nothing was changed. If this clock is wrong, set it. Otherwise ${advice}.`,
+  );
+}
