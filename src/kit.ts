@@ -37,6 +37,7 @@ export { isObject, type Json, type JsonObject, parseJson, writeJson } from "./js
 export type { Remedy } from "./results/run.ts";
 export { mentions, newCode, randomText, readCodes, withoutReasoning } from "./scenario/codes.ts";
 export { deliver, everyLabel, label, withLabels } from "./scenario/delivery.ts";
+export { unlessDocumented } from "./scenario/documented.ts";
 export { noCall, offer, requireSupport } from "./scenario/offer.ts";
 export {
   askForCodes,

@@ -40,7 +40,11 @@ export default defineProbe({
       status: "warn",
       title: "A call without arguments has an empty string for them, which is not JSON",
     },
-    "null-arguments": { status: "warn", title: "A call without arguments has null for them, which is not an object" },
+    "null-arguments": {
+      status: "warn",
+      defect: "no-arguments-null",
+      title: "A call without arguments has null for them, which is not an object",
+    },
   },
   alsoStreamed: true,
   async run(target) {

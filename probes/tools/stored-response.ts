@@ -1,4 +1,14 @@
-import { defineProbe, deliver, label, NoVerdict, observed, replay, sendOpening, withLabels } from "../../src/kit.ts";
+import {
+  defineProbe,
+  deliver,
+  label,
+  NoVerdict,
+  observed,
+  replay,
+  sendOpening,
+  unlessDocumented,
+  withLabels,
+} from "../../src/kit.ts";
 
 export default defineProbe({
   id: "stored-response",
@@ -11,6 +21,11 @@ export default defineProbe({
   outcomes: {
     continued: { status: "pass", title: "A stored response can be continued" },
     forgotten: { status: "fail", title: "previous_response_id is accepted, and the earlier turns are lost" },
+    documented: {
+      status: "warn",
+      defect: "stored-response-not-offered",
+      title: "previous_response_id has no effect, as documented",
+    },
     "not-found": { status: "warn", title: "A response that was just stored cannot be continued" },
     "id-changed": { status: "warn", title: "A response's id changes within its stream" },
   },
@@ -37,6 +52,8 @@ export default defineProbe({
       lost: "forgotten",
       refused: ({ message }) => (/not found|no tool call|missing/i.test(message) ? "not-found" : undefined),
     });
+    if (["forgotten", "not-found"].includes(verdict.outcome))
+      return unlessDocumented(target, "stored-responses", verdict);
 
     const changed = target.received().filter(({ deviations }) => deviations.includes("response-id-changed"));
     if (verdict.outcome !== "continued" || changed.length === 0) return verdict;

@@ -20,6 +20,7 @@ import {
   type Scenario,
   type Target,
   twoCalls,
+  unlessDocumented,
   user,
   type Verdict,
 } from "../../src/kit.ts";
@@ -67,13 +68,23 @@ export default defineProbe({
   severity: "medium",
   requirement: "An option that controls tool use either takes effect or is refused.",
   method:
-    "Each option is sent with a prompt that pulls against it: a named tool or any tool is forced on a greeting, tools are forbidden or limited to one call where the prompt asks for them, and a JSON format is asked of a question that only a tool can answer. Without the option the model must do the opposite.",
+    "Each option is sent with a prompt that pulls against it: a named tool or any tool is forced on a greeting, tools are forbidden or limited to one call where the prompt asks for them, and a JSON format is asked of a question that only a tool can answer. Without the option the model must do the opposite. OpenRouter is asked to refuse an option that a host lacks.",
   impact: "Code that counts on a call gets prose, and code that forbade calls gets one.",
   outcomes: {
     honoured: { status: "pass", title: "The option takes effect" },
     ignored: { status: "fail", title: "A tool-choice option is accepted and has no effect" },
-    "tools-disabled": { status: "warn", title: "A JSON response format turns tools off" },
+    documented: {
+      status: "warn",
+      defect: "tool-choice-not-offered",
+      title: "A tool-choice option has no effect, as documented",
+    },
+    "tools-disabled": {
+      status: "warn",
+      defect: "json-format-disables-tools",
+      title: "A JSON response format turns tools off",
+    },
   },
+  dependsOn: ["response-cache"],
   run: (target) => judge(target, forced),
   variants: {
     required: { run: (target) => judge(target, required) },
@@ -94,7 +105,7 @@ async function attempt(
   conversation: Conversation,
   { isObeyed, needsCall }: Option,
 ): Promise<Observation> {
-  const exchange = await offer(target, conversation);
+  const exchange = await offer(target, { ...conversation, insistOnOptions: true });
   const { calls, text } = exchange.turn;
   // An empty reply shows neither that an option was obeyed nor that it was ignored.
   if (calls.length === 0 && (needsCall || (!text && isFinished(exchange)))) return noCall(exchange);
@@ -107,7 +118,7 @@ async function attempt(
 }
 
 /** These options bind the server whatever the model would do, so the control only gives a pass its meaning. */
-async function judge(target: Target, option: Option): Promise<Verdict<"honoured" | "ignored">> {
+async function judge(target: Target, option: Option): Promise<Verdict<"honoured" | "ignored" | "documented">> {
   const found = await repeat(target, async (which) => {
     const { conversation } = await withoutOption(target, option, which);
     return attempt(target, { ...conversation, ...option.setting }, option);
@@ -119,8 +130,11 @@ async function judge(target: Target, option: Option): Promise<Verdict<"honoured"
     controls: observed([{ exchange: twin, wrong: obeysAnyway ? "obeyed" : undefined }]).trials,
   };
   const requests = `requests with ${option.name} were`;
-  if (found.fault)
-    return { outcome: "ignored", experiment, summary: `${found.trials.wrong()} ${requests} accepted and not obeyed.` };
+  if (found.fault) {
+    const summary = `${found.trials.wrong()} ${requests} accepted and not obeyed.`;
+    const omission = option.setting.toolChoice ? "tool-choice" : "parallel-switch";
+    return unlessDocumented(target, omission, { outcome: "ignored", experiment, summary });
+  }
   if (obeysAnyway)
     return { outcome: "weak-model", experiment, summary: "The model calls the tool even when it is only greeted." };
   return {

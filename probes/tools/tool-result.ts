@@ -39,10 +39,14 @@ export default defineProbe({
   outcomes: {
     delivered: { status: "pass", title: "Tool results reach the model" },
     dropped: { status: "fail", title: "Tool results never reach the model" },
-    "part-lost": { status: "fail", title: "A tool result sent as text parts is lost, whole or in part" },
-    "flag-lost": { status: "warn", title: "A result's error flag has no effect" },
+    "part-lost": {
+      status: "fail",
+      defect: "result-parts-lost",
+      title: "A tool result sent as text parts is lost, whole or in part",
+    },
+    "flag-lost": { status: "warn", defect: "error-flag-lost", title: "A result's error flag has no effect" },
   },
-  undermines: { outcomes: ["dropped"] },
+  dependsOn: ["response-cache"],
   run: (target) =>
     deliver(target, {
       slots: { code: "the result" },

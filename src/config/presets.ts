@@ -1,5 +1,11 @@
 import type { AdaptationId } from "../dialects/adaptations.ts";
 import type { DialectId } from "../dialects/dialect.ts";
+import type { JsonObject } from "../json.ts";
+
+/** A part of a protocol that a vendor may say it does not offer. */
+export type Omission = "tool-choice" | "parallel-switch" | "stored-responses";
+/** Each with the address of the page that says so. */
+export type Omissions = Partial<Record<Omission, string>>;
 
 export interface Preset {
   /** The base URL for each dialect that the provider speaks. The first is its default. */
@@ -14,6 +20,11 @@ export interface Preset {
   adaptations?: AdaptationId[];
   /** The vendor asks for results in call order, so pairing by position breaks no promise. */
   wantsCallOrder?: true;
+  omissions?: Omissions;
+  /** The fields that make a router refuse an option which it would otherwise drop. */
+  insistOnOptions?: JsonObject;
+  /** Other addresses that the vendor is known by. They get no key. */
+  otherUrls?: string[];
 }
 
 const chat = (url: string) => ({ "openai-chat": url });
@@ -27,6 +38,13 @@ const aws = { apiKeyEnv: "AWS_BEARER_TOKEN_BEDROCK", sigv4: true } as const;
 const google = "https://generativelanguage.googleapis.com/v1beta";
 const vertex = "https://aiplatform.googleapis.com/v1beta1/projects/${GOOGLE_CLOUD_PROJECT}/locations/global";
 const reasoningDefaults: AdaptationId[] = ["no-temperature", "max-completion-tokens"];
+const deepSeekResponses = "https://api-docs.deepseek.com/guides/responses_api";
+const ollamaOmissions: Omissions = {
+  "tool-choice": "https://docs.ollama.com/api/openai-compatibility",
+  "parallel-switch": "https://docs.ollama.com/api/openai-compatibility",
+  "stored-responses": "https://docs.ollama.com/api/openai-compatibility",
+};
+const chatSdk = (repository: string) => `https://github.com/${repository}/blob/main/src/resources/chat/completions.ts`;
 
 const table = {
   anthropic: {
@@ -56,6 +74,7 @@ const table = {
   deepseek: {
     baseUrls: { ...openai("https://api.deepseek.com"), anthropic: "https://api.deepseek.com/anthropic/v1" },
     apiKeyEnv: "DEEPSEEK_API_KEY",
+    omissions: { "parallel-switch": deepSeekResponses, "stored-responses": deepSeekResponses },
   },
   fireworks: { baseUrls: chat("https://api.fireworks.ai/inference/v1"), apiKeyEnv: "FIREWORKS_API_KEY" },
   google: { baseUrls: { gemini: google, ...chat(`${google}/openai`) }, apiKeyEnv: "GEMINI_API_KEY" },
@@ -76,17 +95,38 @@ const table = {
     adaptations: ["no-temperature"],
   },
   novita: { baseUrls: chat("https://api.novita.ai/openai/v1"), apiKeyEnv: "NOVITA_API_KEY" },
-  ollama: { baseUrls: allThree("http://localhost:11434/v1"), apiKeyEnv: "OLLAMA_API_KEY", keyOptional: true },
-  "ollama-cloud": { baseUrls: chat("https://ollama.com/v1"), apiKeyEnv: "OLLAMA_API_KEY" },
+  ollama: {
+    baseUrls: allThree("http://localhost:11434/v1"),
+    apiKeyEnv: "OLLAMA_API_KEY",
+    keyOptional: true,
+    omissions: ollamaOmissions,
+    otherUrls: ["http://127.0.0.1:11434"],
+  },
+  "ollama-cloud": { baseUrls: chat("https://ollama.com/v1"), apiKeyEnv: "OLLAMA_API_KEY", omissions: ollamaOmissions },
   openai: {
     baseUrls: openai("https://api.openai.com/v1"),
     apiKeyEnv: "OPENAI_API_KEY",
     adaptations: reasoningDefaults,
   },
-  openrouter: { baseUrls: allThree("https://openrouter.ai/api/v1"), apiKeyEnv: "OPENROUTER_API_KEY", auth: "bearer" },
+  openrouter: {
+    baseUrls: allThree("https://openrouter.ai/api/v1"),
+    apiKeyEnv: "OPENROUTER_API_KEY",
+    auth: "bearer",
+    insistOnOptions: { provider: { require_parameters: true } },
+  },
   parasail: { baseUrls: chat("https://api.parasail.io/v1"), apiKeyEnv: "PARASAIL_API_KEY" },
-  sambanova: { baseUrls: allThree("https://api.sambanova.ai/v1"), apiKeyEnv: "SAMBANOVA_API_KEY" },
-  together: { baseUrls: chat("https://api.together.ai/v1"), apiKeyEnv: "TOGETHER_API_KEY" },
+  sambanova: {
+    baseUrls: allThree("https://api.sambanova.ai/v1"),
+    apiKeyEnv: "SAMBANOVA_API_KEY",
+    omissions: { "parallel-switch": chatSdk("sambanova/sambanova-typescript") },
+  },
+  together: {
+    baseUrls: chat("https://api.together.ai/v1"),
+    apiKeyEnv: "TOGETHER_API_KEY",
+    // Its SDK has no such parameter.
+    omissions: { "parallel-switch": chatSdk("togethercomputer/together-typescript") },
+    otherUrls: ["https://api.together.xyz"],
+  },
   vercel: { baseUrls: allThree("https://ai-gateway.vercel.sh/v1"), apiKeyEnv: "AI_GATEWAY_API_KEY" },
   vertex: {
     baseUrls: { gemini: `${vertex}/publishers/google`, ...chat(`${vertex}/endpoints/openapi`) },

@@ -7,7 +7,7 @@ import { didYouMean } from "../suggest.ts";
 import { readBaseUrl, sameHost } from "./base-url.ts";
 import type { authSchemes } from "./entry.ts";
 import { Mistake } from "./mistake.ts";
-import { type Preset, presetNames, presets } from "./presets.ts";
+import { type Omissions, type Preset, presetNames, presets } from "./presets.ts";
 import type { providerSchema } from "./schema.ts";
 
 export type Entry = z.output<typeof providerSchema>;
@@ -26,6 +26,8 @@ export interface Provider {
   body: JsonObject;
   adaptations: AdaptationId[];
   wantsCallOrder: boolean;
+  omissions: Omissions;
+  insistOnOptions: JsonObject;
   models: string[];
   failoverTo: string[];
   expect: Record<string, string[]>;
@@ -62,6 +64,8 @@ export function resolveProvider(name: string, entry: Entry): Provider {
 
   // A preset's key goes to the preset's host alone.
   const home = !entry.apiKeyEnv && presetUrls.some(([, url]) => sameHost(url, baseUrl)) ? preset : undefined;
+  // What is known of a vendor holds under its name, wherever that points, and at its host, under any name.
+  const vendor = { ...presetAt(baseUrl), ...preset };
   return {
     name,
     entry,
@@ -76,7 +80,9 @@ export function resolveProvider(name: string, entry: Entry): Provider {
       ...(preset?.adaptations ?? []).filter((id) => dialect === "openai-chat" && !overridden(id, body)),
       ...("max_completion_tokens" in body ? (["max-completion-tokens"] as const) : []),
     ],
-    wantsCallOrder: preset?.wantsCallOrder ?? false,
+    wantsCallOrder: vendor.wantsCallOrder ?? false,
+    omissions: vendor.omissions ?? {},
+    insistOnOptions: vendor.insistOnOptions ?? {},
     models: entry.models,
     failoverTo: entry.failoverTo ?? [],
     expect: entry.expect ?? {},
@@ -84,6 +90,12 @@ export function resolveProvider(name: string, entry: Entry): Provider {
     requestsPerMinute: entry.requestsPerMinute,
     timeoutMs: (entry.timeout ?? 120) * 1000,
   };
+}
+
+function presetAt(baseUrl: string): Preset | undefined {
+  return Object.values(presets).find(({ baseUrls, otherUrls = [] }) =>
+    [...Object.values(baseUrls), ...otherUrls].some((url) => sameHost(url, baseUrl)),
+  );
 }
 
 const overridden = (id: AdaptationId, body: JsonObject) => id === "no-temperature" && "temperature" in body;

@@ -10,6 +10,8 @@ export interface Conversation {
   toolChoice?: "none" | "required" | { name: string };
   parallelCalls?: false;
   jsonAnswer?: true;
+  /** Asks a router to refuse the request rather than drop an option that its host lacks. */
+  insistOnOptions?: true;
   maxTokens?: number;
   /** Asks the server to keep the reply. */
   store?: true;

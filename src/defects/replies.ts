@@ -108,6 +108,13 @@ export const replyDefects = {
     remedy: "Send {} for a call without arguments.",
     references: [references.chatTypes],
   },
+  "no-arguments-null": {
+    title: "A call without arguments has null for them, which is not an object",
+    severity: "low",
+    impact: "A client that unpacks or validates the arguments throws.",
+    remedy: "Send {} for a call without arguments.",
+    references: [references.chatTypes],
+  },
   "markup-leak": {
     title: "Call markup leaks in one stream mode",
     severity: "high",

@@ -81,6 +81,20 @@ export const requestDefects = {
     remedy: "Enforce the option, or refuse the request with a 400.",
     references: [references.chatTypes, references.claudeParallelCalls],
   },
+  "tool-choice-not-offered": {
+    title: "A tool-choice option has no effect, as documented",
+    severity: "low",
+    impact: "The request is accepted, so code that counts on the option is not told that it does nothing.",
+    remedy: "Refuse an option that is not offered with a 400.",
+    references: [references.chatTypes],
+  },
+  "stored-response-not-offered": {
+    title: "previous_response_id has no effect, as documented",
+    severity: "low",
+    impact: "A client that continues a response by its id loses the conversation.",
+    remedy: "Refuse previous_response_id with a 400 that names it.",
+    references: [references.responsesTypes],
+  },
   "json-format-disables-tools": {
     title: "A JSON response format turns tools off",
     severity: "low",

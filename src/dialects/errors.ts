@@ -38,7 +38,7 @@ const wordings: [Problem["kind"], RegExp][] = [
   ["refused", /no endpoints found that (support|can handle)/],
   [
     "bad-generation",
-    /tool_use_failed|content_filter|content_policy_violation|output_parse_failed|failed_generation|failed to parse (input at pos|tool call)|error parsing tool call/,
+    /tool_use_failed|content[_ ]?(filter|policy|management policy)|data_?inspection_?failed|output_parse_failed|failed_generation|failed to parse (input at pos|tool call)|error parsing tool call/,
   ],
   [
     "context-length",

@@ -1,3 +1,4 @@
+import type { Omissions } from "../config/presets.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import type { Feature } from "../dialects/dialect.ts";
@@ -15,6 +16,8 @@ export interface Target {
   concurrency: number;
   /** The vendor asks for results in call order. */
   wantsCallOrder: boolean;
+  /** What the vendor says that it does not offer. */
+  omissions: Omissions;
   /** The least number of trials that the user asked for. */
   trials: number;
   supports(feature: Feature): boolean;

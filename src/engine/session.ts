@@ -47,6 +47,7 @@ export class Session {
       streamed: view.streamed,
       concurrency: provider.concurrency,
       wantsCallOrder: provider.wantsCallOrder,
+      omissions: provider.omissions,
       trials: setting.trials,
       supports: (feature) => endpoint.dialect.features.includes(feature),
       send: async (conversation) => {

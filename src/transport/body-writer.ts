@@ -36,7 +36,11 @@ export class BodyWriter {
     const defaults = omit(adapt(this.dialect.defaults(request)), ...this.#leftOut, ...without);
     const isOptional = (field: string) =>
       defaults[field] !== undefined && !(field in this.provider.body) && !this.dialect.requiredFields?.includes(field);
-    const body = [defaults, adapt(this.provider.body), adapt(this.dialect.encode(request))].reduce(merge, {});
+    const insisting = request.insistOnOptions ? this.provider.insistOnOptions : {};
+    const body = [defaults, adapt(this.provider.body), insisting, adapt(this.dialect.encode(request))].reduce(
+      merge,
+      {},
+    );
     return { body, applied, defaults: Object.keys(defaults).filter(isOptional) };
   }
 

@@ -48,7 +48,7 @@ const table = {
   "truncate-input": [["long-input truncated"]],
   "drop-system": [["system-messages dropped"]],
   "ignore-tool-choice": [["tool-choice ignored"]],
-  "ignore-parallel-switch": [["tool-choice ignored"], [chat, responses, anthropic]],
+  "ignore-parallel-switch": [["tool-choice ignored"], [chat, responses, anthropic], "open-model"],
   "json-format-disables-tools": [["tool-choice tools-disabled"], [chat, responses, gemini]],
   "hide-cutoff": [["cutoff disguised"]],
   "garble-history-calls": [["call-chain garbled"], [chat, responses]],
@@ -210,8 +210,10 @@ test("the tables cover every fault, and every finding but those that have tests 
     "signature-cross-key rejected",
     "signature-cross-route rejected",
     "reasoning-replay discarded",
+    "tool-choice documented",
     "stream-assembly final-disagrees",
     "no-arguments null-arguments",
+    "stored-response documented",
     "stored-response id-changed",
   ]);
 });

@@ -69,9 +69,7 @@ const each = (verdict, ...cases) => Object.fromEntries(cases.map((name) => [name
 
 // Each of these was checked by reading what the gateway sent upstream and what it sent back.
 const swaps = each("fail swapped", "tool-order", "tool-order-rotated", "tool-order-scripted");
-const noParallelSwitch = { "tool-choice:no-parallel": "fail ignored" };
 const portkeyFaults = {
-  ...noParallelSwitch,
   ...each("fail dropped", "system-messages", "system-messages:late"),
   ...each("fail shared-index", "stream-assembly", "stream-assembly:text-first"),
   ...each("fail stop-with-calls", "finish-reason", "finish-reason:streamed"),
@@ -82,22 +80,20 @@ const replays = ["", ":parallel", ":text-plus-call", ":sequential", ":streamed"]
 
 test.each(
   Object.entries({
-    litellm: { ...swaps, ...noParallelSwitch },
+    litellm: swaps,
     "litellm-messages": {
       ...swaps,
-      ...noParallelSwitch,
       "system-messages:trailing": "fail dropped",
       ...each("fail arguments-lost", "stream-assembly", "stream-assembly:text-first"),
     },
     "litellm-responses": {
       ...swaps,
-      ...noParallelSwitch,
       "tool-choice": "fail ignored",
       "cutoff:streamed": "fail disguised",
     },
     portkey: { ...portkeyFaults, ...each("fail stripped", ...replays) },
     "portkey-non-strict": { ...portkeyFaults, ...swaps, ...each("fail dropped", "sibling-text", "sibling-text:parts") },
-    llms: { ...noParallelSwitch, "finish-reason": "fail stop-with-calls", "finish-reason:streamed": "fail missing" },
+    llms: { "finish-reason": "fail stop-with-calls", "finish-reason:streamed": "fail missing" },
   }),
 )("%s has these faults and no others", (name, faults) => expect(of(name, ["fail"])).toEqual(faults));
 
@@ -108,6 +104,11 @@ test.each([
   ["llms", "pass pairs-by-id", "pass accepted", "warn echo-required"],
 ])("%s: reversed results, the whole turn, standard fields only", (name, ...expected) => {
   expect(["tool-order", "signature-replay", "signature-missing"].map((probe) => of(name)[probe])).toEqual(expected);
+});
+
+test("no gateway is failed for the parallel switch that Gemini lacks", () => {
+  const switches = run.results.filter(({ variant }) => variant === "no-parallel");
+  expect(switches.map(({ status, outcome }) => `${status} ${outcome}`)).toEqual(Array(6).fill("warn documented"));
 });
 
 test("a broken stream is one finding, and is named by what it blocks", () => {

@@ -99,3 +99,9 @@ test.each([0.05, 0.2])("a model that declines at %d keeps tool-choice within its
   expect(await share("honoured", rate, true)).toBeGreaterThan(0.9);
   expect(await share("ignored", rate, false)).toBeGreaterThan(0.9);
 });
+
+test("a content filter that answers with a 400 accuses nobody", async () => {
+  const message = "The response was filtered due to the prompt triggering the content management policy.";
+  const { first } = await vendor({ request: (body) => JSON.stringify(body).includes("#/cities") && message });
+  expect((await first({}, "valid-history:ref-in-result")).outcome).toBe("thin-evidence");
+});

@@ -1,0 +1,16 @@
+import type { Omission } from "../config/presets.ts";
+import { familyWith } from "../conversation/models.ts";
+import type { Target, Verdict } from "../engine/probe.ts";
+
+/** Documented behaviour is no `fail`: where a source says that `omission` is lacking, a `verdict` against it cites that. */
+export function unlessDocumented<Outcome extends string>(
+  target: Target,
+  omission: Omission,
+  verdict: Verdict<Outcome>,
+): Verdict<Outcome | "documented"> {
+  const family = omission === "parallel-switch" ? familyWith("no-parallel-switch", target.model) : undefined;
+  const source = target.omissions[omission] ?? family?.source;
+  if (!source) return verdict;
+  const cause = target.omissions[omission] ? "The vendor does not offer it" : `${family?.name}'s own protocol lacks it`;
+  return { ...verdict, outcome: "documented", summary: `${verdict.summary} ${cause}: ${source}`, cause: `${cause}.` };
+}
