@@ -113,7 +113,7 @@ export class Confirmer {
   }
 
   async #sendKnownGood(troubled: Attempt, since: number, reservation: Reservation | undefined): Promise<boolean> {
-    const provoked = this.#refusedAt > this.#workedAt;
+    const provoked = since - this.#refusedAt < cooldownMs;
     for (let tries = 1; ; tries++) {
       const attempt = await this.#track(this.#knownGood(troubled), reservation);
       if (this.#workedAt >= since || this.#isOwnWords(attempt, troubled)) return tries === 1;

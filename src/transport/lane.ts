@@ -78,7 +78,7 @@ export class Lane {
     const reservation = { saved: atOnce > 1 && !this.requestsPerMinute ? atOnce : 0 };
     await new Promise<void>((resolve) => {
       const tryToGo = () => {
-        const savedUpAt = reservation.saved > 0 ? this.#pace.nextStart + this.#pace.spacing.gapMs * atOnce : 0;
+        const savedUpAt = reservation.saved > 0 ? this.#pace.nextStart + this.#pace.spacing.averageMs * atOnce : 0;
         if (!this.signal.aborted && (this.#underWay > 0 || !this.#isTime(savedUpAt))) return false;
         this.#reservation = reservation;
         resolve();

@@ -1,12 +1,6 @@
-import { createRequire } from "node:module";
-import type * as Undici from "undici";
-import type { Dispatcher } from "undici";
+import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
 import { isLoopback } from "../config/base-url.ts";
 import { UsageError } from "../usage-error.ts";
-
-// The whole of undici takes three times as long to load as its Agent, so it is loaded only for a proxy.
-const require = createRequire(import.meta.url);
-const Agent: typeof Undici.Agent = require("undici/lib/dispatcher/agent.js");
 
 // canary times each request itself.
 const untimed = { headersTimeout: 0, bodyTimeout: 0 };
@@ -21,7 +15,6 @@ export function dispatcherFor(url: string | URL, env: NodeJS.ProcessEnv): Dispat
   if (![httpProxy, httpsProxy].every((proxy) => !proxy || URL.canParse(proxy))) {
     throw new UsageError("HTTPS_PROXY or HTTP_PROXY is not a URL.");
   }
-  const { EnvHttpProxyAgent }: typeof Undici = require("undici");
   const noProxy = env.no_proxy || env.NO_PROXY || "";
   const proxy = proxies.get(env) ?? new EnvHttpProxyAgent({ ...untimed, httpProxy, httpsProxy, noProxy });
   proxies.set(env, proxy);

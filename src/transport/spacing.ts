@@ -21,6 +21,11 @@ export class Spacing {
   #burst: number | undefined;
   readonly #total = { served: 0, ms: 0 };
 
+  /** The time that the provider has allowed for each request so far. */
+  get averageMs(): number {
+    return this.#total.ms / this.#total.served || 0;
+  }
+
   served(): void {
     this.gapMs *= 1 - this.#speedUp;
   }
@@ -29,9 +34,9 @@ export class Spacing {
     this.#total.served += served;
     this.#total.ms += sendingMs + waitedMs;
     // One odd round, such as one that a large request ended, must not slow down all that follows.
-    const averageMs = Math.min((sendingMs + waitedMs) / served, this.#total.ms / this.#total.served);
+    const averageMs = Math.min((sendingMs + waitedMs) / served, this.averageMs);
     this.#speedUp = 0.01;
-    if (!roundedUp) {
+    if (!roundedUp || averageMs >= waitedMs / 2) {
       // A wait that is worth several requests was for a new window.
       this.gapMs = waitedMs > 2 * averageMs ? 0 : averageMs * 1.1;
     } else if (this.#burst === undefined) {

@@ -244,3 +244,18 @@ test("the thinking mode follows the refusal", async () => {
   );
   expect(run.results[0]).toMatchObject({ outcome: "accepted", adaptations: ["asked for adaptive thinking"] });
 });
+
+test("a request that hangs times out although others keep finishing", async () => {
+  const upstream = await simulate();
+  const { baseUrl } = await serve((sent, response) =>
+    sent.body.model === "hung" ? undefined : relay(sent, response, upstream),
+  );
+  const stop = new AbortController();
+  // The other model has far more to do than the timeout gives it time for.
+  const options = { ...pairing, trials: 1000, signal: stop.signal, onTarget: () => stop.abort() };
+  const run = await probe(
+    { baseUrl, models: ["hung", "busy"], timeout: 0.3, concurrency: 2, requestsPerMinute: 6000 },
+    options,
+  );
+  expect(run.results.map(({ model, outcome }) => `${model} ${outcome}`)).toEqual(["hung timeout"]);
+});

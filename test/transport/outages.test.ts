@@ -1,0 +1,48 @@
+import { describe, expect, test } from "vitest";
+import { verdicts } from "../support/probing.ts";
+import { changed, expectOnlyErrors, forms, refusal, suite } from "./outages.ts";
+
+describe.each(Object.entries(forms))("%s", (name, outage) => {
+  // test/soak tries every request.
+  const offset = Object.keys(forms).indexOf(name);
+  const starts = (total) => [1, 2 + offset, 30 + offset * 17, total - 12 - offset, total];
+
+  test("from any request on is an error, with no new finding and no change", async () => {
+    const usual = await suite(() => undefined);
+    for (const start of starts(usual.usage.requests - 6)) {
+      await expectOnlyErrors(outage, start, usual);
+    }
+  });
+
+  test("that passes after a second changes no verdict", async () => {
+    const usual = await suite(() => undefined, []);
+    const run = await suite((count, { now }) => (now > 4000 && now < 5500 ? outage(count) : undefined), []);
+    expect(changed(run, usual)).toEqual([]);
+  });
+});
+
+test("a cache that still answers old requests does not hide an outage", async () => {
+  const seen = new Set();
+  const gate = (count, { body }) => {
+    if (count < 20) seen.add(body);
+    return seen.has(body) ? undefined : refusal("No credit");
+  };
+  expect(verdicts(await suite(gate, []), ["fail", "warn", "inconclusive"])).toEqual({});
+});
+
+test.each([
+  ["a 503 that quotes it", (said) => refusal(`All accounts unavailable. Last error: ${said}`, 503)],
+  ["a 503 that does not", () => refusal("All accounts are cooling down", 503)],
+  ["the same 400", (said) => refusal(said)],
+])("a router that answers a 400 with %s for 30 s changes no verdict", async (_, cooling) => {
+  const usual = await suite(() => undefined, []);
+  let shut;
+  const run = await suite((_count, { now }) => {
+    if (now < shut?.until) return cooling(shut.said);
+    return ({ status, bytes }) => {
+      if (status === 400) shut = { until: now + 30_000, said: String(bytes) };
+    };
+  }, []);
+  expect(shut).toBeDefined();
+  expect(changed(run, usual)).toEqual([]);
+});
