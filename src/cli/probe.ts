@@ -2,11 +2,12 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Config } from "../config/config.ts";
 import { type PlannedTarget, plan, type Selection } from "../engine/plan.ts";
-import { execute } from "../engine/run.ts";
+import { execute, type RunOptions } from "../engine/run.ts";
 import { terminalReport } from "../report/terminal.ts";
 import { changeText } from "../report/wording.ts";
 import { exitCode, type FailOn } from "../results/exit-code.ts";
 import type { Run } from "../results/run.ts";
+import { standingsIn } from "../results/standing.ts";
 import { jsonLines } from "../results/stored.ts";
 import { oneLine } from "../text.ts";
 import { accessTo } from "../transport/access.ts";
@@ -57,7 +58,7 @@ async function probe(config: Config, options: Options, fromConfig: boolean): Pro
   const simulated = options.demo ?? false;
   const out = options.out ?? (simulated ? "reports/demo" : "reports");
   const history = await prepareOutput(out, simulated);
-  const measured = await measure(config, planned, options);
+  const measured = await measure(config, planned, { ...options, standing: history && standingsIn(history) });
   const result: Run = { ...measured, simulated, fromConfig };
 
   // The verdicts were paid for, so they are shown before anything that could fail.
@@ -74,7 +75,7 @@ async function probe(config: Config, options: Options, fromConfig: boolean): Pro
   return simulated ? 0 : exitCode(result.results, { changes, gaps }, options.failOn);
 }
 
-async function measure(config: Config, planned: PlannedTarget[], options: Options): Promise<Run> {
+async function measure(config: Config, planned: PlannedTarget[], options: Partial<RunOptions>): Promise<Run> {
   const interruption = new AbortController();
   const interrupt = () => interruption.abort();
   process.once("SIGINT", interrupt).once("SIGTERM", interrupt);

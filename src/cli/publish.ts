@@ -13,6 +13,7 @@ import { checkRoom, foreignFile, syncFiles } from "../results/folder.ts";
 import { lostKeys, refuseFutureDate, superseded } from "../results/gaps.ts";
 import { type History, isBefore } from "../results/history.ts";
 import { withLock } from "../results/lock.ts";
+import { restoreModelNames } from "../results/migrate.ts";
 import type { Result, Run } from "../results/run.ts";
 import { readStored, writeStored } from "../results/stored.ts";
 import { oneLine } from "../text.ts";
@@ -53,6 +54,7 @@ export async function publish(run: Run, out: string, env: NodeJS.ProcessEnv, par
   try {
     await inFolder(out, async () => {
       const history = (await historyFor(out, run.simulated)) ?? emptyHistory(run);
+      restoreModelNames(history, run.targets);
       for (const sentence of parts.flatMap((part) => superseded(history, part))) warn(sentence);
       const changes = parts.flatMap((part) => fold(history, part));
       gaps = lostKeys(history, run);
@@ -82,6 +84,9 @@ export function rebuild(out: string): Promise<Published & { results: Result[] }>
       throw new UsageError(`${out} holds no history.json. Run canary probe first, or name the folder with --out.`);
     checkClock(out, history);
     const latest = await readStored(out, "latest.json");
+    // Files of format 1 may hold secrets that their migration has now removed.
+    if (history.cases.some(({ migrated }) => migrated)) writeStored(out, "history.json", history);
+    if (latest?.migrated) writeStored(out, "latest.json", latest);
     const { cases } = writeReports(out, buildReport(history, publicName(out)), latest?.results);
     const since = latest?.startedAt ?? history.updatedAt;
     const changes = changesIn(cases).filter(({ at }) => !isBefore(at, since));

@@ -2,8 +2,10 @@ import type { Config } from "../config/config.ts";
 import { choose } from "../engine/plan.ts";
 import { execute } from "../engine/run.ts";
 import { wrap } from "../report/terminal.ts";
+import { trialsOf } from "../results/rate.ts";
 import { type Finding, findingsAt } from "../results/reproduction.ts";
-import type { Result } from "../results/run.ts";
+import { isProblem, type Result } from "../results/run.ts";
+import type { Measured } from "../results/standing.ts";
 import { isStoredAs, publicModel } from "../secrets/accounts.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
@@ -49,8 +51,11 @@ export async function run(path: string, options: Options): Promise<number> {
   return replays.some(({ holds }) => holds === null) ? 3 : 0;
 }
 
-function stillHolds(finding: Finding, { status, outcome }: Result): boolean | null {
-  return ["pass", "fail", "warn"].includes(status) ? outcome === finding.outcome : null;
+function stillHolds(finding: Finding, result: Result): boolean | null {
+  if (result.status === "pass") return false;
+  if (!isProblem(result)) return null;
+  if (result.outcome === finding.outcome || result.defect === finding.defect) return true;
+  return result.unconfirmed ? null : false;
 }
 
 const isDemo = ({ simulated, provider }: Finding, { baseUrl }: Options) =>
@@ -69,7 +74,12 @@ async function replay(finding: Finding, given: Config | undefined, options: Opti
       probe: [`${probe}:${variant ?? "basic"}`],
       stream: streamed,
     };
-    const [result] = (await execute(config, { ...selection, env: process.env })).results;
+    const standing = (measured: Measured) =>
+      measured.probe === probe && measured.variant === variant
+        ? { status: finding.status, outcome: finding.outcome, trials: { seen: trialsOf(finding) } }
+        : undefined;
+    const { results } = await execute(config, { ...selection, standing, env: process.env });
+    const result = results.find(standing);
     if (!result) throw new UsageError(oneLine(`${probe} does not apply to ${provider} as it is configured now.`));
     if (result.outcome === "no-key") throw new UsageError(result.summary);
     return result;

@@ -1,9 +1,6 @@
 // The one door from what was received to what is kept: the stored definition checks it and scrubs each of its texts.
 
-import type { Provider } from "../config/provider.ts";
-import { endpointId } from "../results/endpoint.ts";
 import { type Exactly, type Result, type Run, runSchemas } from "../results/run.ts";
-import { accessTo } from "../transport/access.ts";
 import type { Network } from "../transport/network.ts";
 
 const schemas = new WeakMap<Network, ReturnType<typeof runSchemas>>();
@@ -14,14 +11,8 @@ function schemasOf(network: Network) {
   return known;
 }
 
-export function recordResult<Draft extends Result>(
-  draft: Exactly<Result, Draft>,
-  provider: Provider,
-  network: Network,
-): Result {
-  const access = accessTo(provider, network.options.env);
-  const endpoint = "missing" in access ? undefined : endpointId(access.url(""));
-  return schemasOf(network).result.parse({ ...draft, endpoint });
+export function recordResult<Draft extends Result>(draft: Exactly<Result, Draft>, network: Network): Result {
+  return schemasOf(network).result.parse(draft);
 }
 
 /** Its results have been through `recordResult`. */

@@ -1,10 +1,13 @@
 import { isExpected } from "../config/expect.ts";
 import type { Provider } from "../config/provider.ts";
 import type { Exchange } from "../conversation/exchange.ts";
+import { endpointId } from "../results/endpoint.ts";
 import { type Counts, defectOf, type Evidence, type Result, type Status } from "../results/run.ts";
+import type { Measured } from "../results/standing.ts";
 import { publicModel } from "../secrets/accounts.ts";
 import { withPlaceholders } from "../secrets/evidence.ts";
 import { oneLine } from "../text.ts";
+import { accessTo } from "../transport/access.ts";
 import { countsOf, isIntermittent } from "./experiment.ts";
 import { commonOutcomes } from "./outcomes.ts";
 import type { PlannedTarget } from "./plan.ts";
@@ -14,7 +17,7 @@ import type { Setting } from "./session.ts";
 import { transcribe } from "./transcript.ts";
 
 /** A case that has run. */
-export interface Finished {
+export interface Finished extends Pick<Result, "allTrials" | "unconfirmed"> {
   case: Case;
   verdict: Verdict;
   /** For a verdict that has no experiment. */
@@ -31,17 +34,26 @@ export function statusOf({ case: { probe }, verdict }: Finished): Status | undef
 
 export const isAccusation = (finished: Finished): boolean => ["fail", "warn"].includes(statusOf(finished) ?? "");
 
+export function measuredOn({ provider, model }: PlannedTarget, each: Case, { network, stream }: Context): Measured {
+  const access = accessTo(provider, network.options.env);
+  return {
+    provider: provider.name,
+    model: publicModel(model),
+    dialect: provider.dialect,
+    endpoint: "missing" in access ? undefined : endpointId(access.url("")),
+    probe: each.probe.id,
+    variant: each.variant,
+    streamed: stream || undefined,
+  };
+}
+
 export function toResult(target: PlannedTarget, finished: Finished, adaptations: string[], context: Context): Result {
   const { verdict, log } = finished;
   const { experiment } = verdict;
   const deviations = [...new Set(log.flatMap((exchange) => exchange.deviations))];
+  const isBlocked = verdict.outcome === "blocked";
   const draft = {
-    provider: target.provider.name,
-    model: publicModel(target.model),
-    dialect: target.provider.dialect,
-    probe: finished.case.probe.id,
-    variant: finished.case.variant,
-    streamed: context.stream || undefined,
+    ...measuredOn(target, finished.case, context),
     status: statusOf(finished) ?? "error",
     outcome: verdict.outcome,
     defect: defectOf(finished.case.probe, verdict.outcome),
@@ -49,6 +61,7 @@ export function toResult(target: PlannedTarget, finished: Finished, adaptations:
     summary: oneLine(String(verdict.summary)),
     cause: verdict.cause,
     counts: experiment ? countsOf(experiment) : finished.counts,
+    allTrials: isBlocked ? undefined : finished.allTrials,
     turns: log.length > 0 ? log.map(({ served }) => served) : undefined,
     evidence: isAccusation(finished) ? evidenceFor(target, finished, context) : undefined,
     remedies: verdict.remedies ?? [],
@@ -56,9 +69,10 @@ export function toResult(target: PlannedTarget, finished: Finished, adaptations:
     blockedByDefect: verdict.blockedByDefect,
     deviations: deviations.length > 0 ? deviations : undefined,
     adaptations: adaptations.length > 0 ? adaptations : undefined,
+    unconfirmed: isBlocked ? undefined : finished.unconfirmed,
   };
   const expected = isExpected(target.provider.expect, draft) || undefined;
-  return recordResult({ ...draft, expected }, target.provider, context.network);
+  return recordResult({ ...draft, expected }, context.network);
 }
 
 function evidenceFor(

@@ -5,6 +5,7 @@ import { catalogueFor } from "../defects/index.ts";
 import { groupBy } from "../group.ts";
 import { defectTexts } from "../results/defects.ts";
 import { type Result, type Run, schemaVersion } from "../results/run.ts";
+import type { Measured, Standing } from "../results/standing.ts";
 import { publicModel } from "../secrets/accounts.ts";
 import { Network, type NetworkOptions } from "../transport/network.ts";
 import { type PlannedTarget, plan, type Selection } from "./plan.ts";
@@ -14,6 +15,8 @@ import { runTarget } from "./target-run.ts";
 export interface RunOptions extends Selection, NetworkOptions {
   /** Shown on every report. */
   note?: string;
+  /** What is stored for a case. A verdict that differs from it is confirmed by repeating the case. */
+  standing?(measured: Measured): Standing | undefined;
   onResult?(result: Result): void;
   /** Called when a target is done, with all its results. */
   onTarget?(results: Result[]): void;
@@ -32,6 +35,7 @@ export async function execute(config: Config, options: RunOptions): Promise<Run>
     probes: config.probes,
     trials: options.trials ?? 1,
     stream: options.stream ?? false,
+    standing: options.standing,
     onResult: options.onResult ?? (() => {}),
     replan: (route: Provider, model: string) => {
       const alone = { ...config, providers: [route] };

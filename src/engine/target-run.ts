@@ -1,21 +1,26 @@
 import PQueue from "p-queue";
 import type { Provider } from "../config/provider.ts";
 import type { Result } from "../results/run.ts";
+import type { Measured, Standing } from "../results/standing.ts";
 import { Endpoint } from "../transport/endpoint.ts";
 import type { Catalogue } from "./causes.ts";
 import { derive, missingWitnesses } from "./derive.ts";
 import { greet } from "./greeting.ts";
 import type { PlannedTarget } from "./plan.ts";
 import { type Case, caseName, isStreamed } from "./probe.ts";
-import { type Finished, isAccusation, statusOf, toResult } from "./result.ts";
+import { recheck } from "./recheck.ts";
+import { type Finished, isAccusation, measuredOn, statusOf, toResult } from "./result.ts";
 import { runCase, toEnding } from "./run-case.ts";
 import { Session, type Setting } from "./session.ts";
 
 export interface TargetRunOptions extends Omit<Setting, "budget" | "pending">, Catalogue {
   /** Plans the same model and selection on another route, whose dialect may have other cases. */
   replan(route: Provider, model: string): PlannedTarget;
+  standing?(measured: Measured): Standing | undefined;
   onResult(result: Result): void;
 }
+
+const leastForRepeats = 400;
 
 /** Runs one target's cases and returns their results in catalogue order. After Ctrl-C, those that were reached. */
 export async function runTarget(planned: PlannedTarget, options: TargetRunOptions): Promise<Result[]> {
@@ -36,10 +41,20 @@ export async function runTarget(planned: PlannedTarget, options: TargetRunOption
   const { provider: route, writer } = session.endpoint;
   const target = route === provider ? planned : options.replan(route, model);
   const moved = route === provider ? [] : [`used ${route.dialect} on another route, as the endpoint asked`];
-  const results = await measure(target, session, options, (finished) =>
+  // Repeats have a budget of their own, so that they take no other case's requests.
+  const budget = { left: Math.max(planned.budget, leastForRepeats) };
+  const newSession = (trials: number) =>
+    new Session(session.endpoint, { ...setting, budget, trials: Math.max(trials, setting.trials) });
+  const attempt = async (each: Case) => {
+    const streamed = isStreamed(each, stream);
+    const first = await runCase(session, each, streamed);
+    const stored = options.standing?.(measuredOn(target, each, options));
+    return stored ? recheck(first, stored, { streamed, session, newSession }) : first;
+  };
+  const results = await measure(target, attempt, options, (finished) =>
     publish(target, finished, [...moved, ...writer.notes], options),
   );
-  setting.budget.left = 0;
+  setting.budget.left = budget.left = 0;
   await Promise.allSettled(setting.pending);
   return results;
 }
@@ -52,14 +67,14 @@ function publish(target: PlannedTarget, finished: Finished, adaptations: string[
 
 async function measure(
   { cases, provider }: PlannedTarget,
-  session: Session,
+  attempt: (each: Case) => Promise<Finished>,
   options: TargetRunOptions,
   publish: (finished: Finished) => Result,
 ): Promise<Result[]> {
   const verdicts = new Map<string, Finished>();
   const passes = new Map<Case, Result>();
   const run = async (each: Case) => {
-    const finished = await runCase(session, each, isStreamed(each, options.stream));
+    const finished = await attempt(each);
     if (options.network.signal.aborted) return;
     verdicts.set(caseName(each), finished);
     // Nothing can explain a pass away, so it need not wait for the other cases.

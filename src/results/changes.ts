@@ -2,6 +2,7 @@
 
 import { groupBy } from "../group.ts";
 import { type Case, type CaseId, type Reading, targetKey, type Verdict } from "./history.ts";
+import { gravityOf } from "./run.ts";
 
 /** Its probe, variant and readings are those of the first of its `cases`. */
 export interface Change extends CaseId {
@@ -29,8 +30,6 @@ type Move = Step & { to: Verdict };
 /** `--stream` runs have a history of their own. */
 const timelineKey = (id: CaseId) => `${targetKey(id)} ${id.streamed ?? false}`;
 
-const gravity = (verdict: Verdict | undefined) => ["warn", "fail"].indexOf(verdict?.status ?? "") + 1;
-
 /** The changes that one run made. `steps` has every case of each target, those that did not move included. */
 export function changesBetween(steps: Step[]): Change[] {
   return [...groupBy(steps, ({ id }) => timelineKey(id)).values()].flatMap((target) => {
@@ -45,14 +44,14 @@ export function changesBetween(steps: Step[]): Change[] {
 /** A defect changes when it appears, goes, or moves between `warn` and `fail`, and not when one more case shows it. */
 function defectChange(defect: string, moves: Move[], target: Step[]): Change[] {
   const gravest = (verdicts: (Verdict | undefined)[]) =>
-    Math.max(0, ...verdicts.filter((verdict) => verdict?.defect === defect).map(gravity));
+    Math.max(0, ...verdicts.filter((verdict) => verdict?.defect === defect).map(gravityOf));
   const before = gravest(target.map(({ from, to }) => (to?.revised ? to : from)));
   const after = gravest(target.map(({ to }) => to));
   if (after === 0) {
     const passing = moves.filter(({ to }) => to.status === "pass");
     return passing.length > 0 ? changeOf("fixed", passing, defect) : changeOf("changed", moves, defect);
   }
-  const showing = moves.filter(({ to }) => to.defect === defect).sort((a, b) => gravity(b.to) - gravity(a.to));
+  const showing = moves.filter(({ to }) => to.defect === defect).sort((a, b) => gravityOf(b.to) - gravityOf(a.to));
   if (after === before) return [];
   if (before > 0) return changeOf("changed", showing.length > 0 ? showing : moves, defect);
   const checkedBefore = showing.filter(({ from }) => from);

@@ -1,7 +1,11 @@
 import { type DefectText, defectOf, type ProbeText, type Result } from "./run.ts";
 
 /** The texts of the defects that these results name. One that is in no catalogue is described by its probe. */
-export function defectTexts(results: Result[], probes: ProbeText[], catalogue: DefectText[] = []): DefectText[] {
+export function defectTexts(
+  results: Pick<Result, "defect" | "blockedByDefect">[],
+  probes: ProbeText[],
+  catalogue: DefectText[] = [],
+): DefectText[] {
   const named = new Set(results.flatMap(({ defect, blockedByDefect }) => defect ?? blockedByDefect ?? []));
   const known = [...catalogue, ...probes.flatMap(describedBy)];
   return known.filter(({ id }) => named.delete(id));

@@ -4,17 +4,14 @@ import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
+import { defectInFormat1 } from "./migrate.ts";
+import { runSchemas } from "./run.ts";
 
-const stored = z.object({
-  provider: z.string(),
-  model: z.string(),
-  probe: z.string(),
-  variant: z.string().optional(),
-  streamed: z.boolean().optional(),
-  status: z.string(),
-  outcome: z.string(),
-  evidence: z.object({ setup: z.record(z.string(), z.record(z.string(), z.unknown())) }).optional(),
-});
+const identity = { provider: true, model: true, probe: true, variant: true, streamed: true } as const;
+/** What a replay needs. Format 1 has it all but `defect` and `allTrials`, which are optional. */
+const stored = runSchemas()
+  .result.pick({ ...identity, status: true, outcome: true, defect: true, counts: true, allTrials: true })
+  .extend({ evidence: z.object({ setup: z.record(z.string(), z.record(z.string(), z.unknown())) }).optional() });
 const reproFile = z.object({ simulated: z.boolean(), result: stored.optional(), results: z.array(stored).optional() });
 export type Finding = z.output<typeof stored> & { simulated: boolean };
 
@@ -45,5 +42,7 @@ async function readFindings(file: string): Promise<Finding[]> {
   const { data, error } = parsed;
   if (!data) throw refuse(`${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}`);
   const results = data.results ?? (data.result ? [data.result] : []);
-  return results.filter(({ evidence }) => evidence).map((result) => ({ ...result, simulated: data.simulated }));
+  return results
+    .filter(({ evidence }) => evidence)
+    .map((result) => ({ defect: defectInFormat1(result), ...result, simulated: data.simulated }));
 }

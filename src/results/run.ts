@@ -93,6 +93,8 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
     counts: z
       .object({ trials: tally, controls: tally.optional(), byUpstream: z.record(text, tally).optional() })
       .optional(),
+    /** Where the case was repeated to confirm a change: the trials of all its attempts. */
+    allTrials: tally.optional(),
     /** Who served each turn that this verdict rests on, as far as the replies said. */
     turns: z.array(served).optional(),
     /** On `fail` and `warn`. */
@@ -175,6 +177,8 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
     fromConfig: z.boolean(),
     /** The ids of all probes in the config, whether or not they ran. */
     catalogue: z.array(id).optional(),
+    /** It was stored in format 1, so its verdicts are those of the canary of that time. */
+    migrated: flag,
     results: z.array(result),
   });
 
@@ -201,6 +205,9 @@ export type Transcript = Evidence["trial"];
 export type Exactly<Shape, Draft> = Draft & Record<Exclude<keyof Draft, keyof Shape>, never>;
 
 export const isProblem = ({ status }: { status: Status }): boolean => status === "fail" || status === "warn";
+
+/** 2 for a `fail`, 1 for a `warn`, and 0 for anything else. */
+export const gravityOf = (reading?: { status: Status }): number => ["warn", "fail"].indexOf(reading?.status ?? "") + 1;
 
 /** The defect that an outcome of this probe shows, if it shows one. */
 export function defectOf(probe: Pick<ProbeText, "id" | "outcomes">, outcome: string): string | undefined {

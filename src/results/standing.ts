@@ -1,13 +1,16 @@
 // A case's standing verdict: the last one that a run reached.
 
-import type { Case, History, Reading, Verdict } from "./history.ts";
+import { type Case, caseKey, type History, type Reading, type Verdict } from "./history.ts";
 import type { FaultTrials } from "./rate.ts";
-import { isProblem, type Result } from "./run.ts";
+import { isProblem, type Result, type TargetId } from "./run.ts";
 
 /** What a run must know of a stored verdict in order to confirm a change. */
-export interface Standing extends Reading {
+export interface Standing extends Pick<Result, "status" | "outcome"> {
   trials?: FaultTrials;
 }
+
+/** A case, and the endpoint that it is measured on. */
+export type Measured = Pick<Result, keyof TargetId | "probe" | "variant" | "streamed" | "dialect" | "endpoint">;
 
 /**
  * Whether a result says something about the endpoint, and not about the attempt. Of the untestable ones only an open
@@ -20,15 +23,18 @@ export const isSameReading = (a: Reading, b: Reading | undefined): boolean =>
   a.status === b?.status && a.outcome === b.outcome;
 
 /** Results of format 1 do not name their host, so they match any. */
-export function isSameEndpoint(a: Pick<Result, "dialect" | "endpoint">, b: Pick<Result, "dialect" | "endpoint">) {
+export function isSameEndpoint(a: Measured, b: Measured): boolean {
   return a.dialect === b.dialect && (!a.endpoint || !b.endpoint || a.endpoint === b.endpoint);
 }
 
-/** The verdict that `result` would confirm or change. */
-export function standingFor(result: Result, known: Case | undefined): Standing | undefined {
-  const last = known?.verdicts.at(-1);
-  if (!known || !last || !isSameEndpoint(known.result, result)) return undefined;
-  return { status: last.status, outcome: last.outcome, trials: known.trials };
+/** Looks up what a new result would confirm or change: the standing verdict or, without one, the latest attempt. */
+export function standingsIn({ cases }: History): (measured: Measured) => Standing | undefined {
+  const byKey = new Map(cases.map((known) => [caseKey(known.result), known]));
+  return (measured) => {
+    const known = byKey.get(caseKey(measured));
+    if (!known || !isSameEndpoint(known.result, measured)) return undefined;
+    return { status: known.result.status, outcome: known.result.outcome, trials: known.trials };
+  };
 }
 
 /** The shards of one run, or one morning's runs of several providers, start well within this of each other. */

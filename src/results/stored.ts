@@ -6,7 +6,7 @@ import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 import { replaceFile } from "./folder.ts";
 import { type History, historySchema } from "./history.ts";
-import { migrate } from "./migrate.ts";
+import { migrateHistory, migrateRun } from "./migrate.ts";
 import { type Run, runSchemas, schemaVersion } from "./run.ts";
 
 interface Stored {
@@ -40,7 +40,9 @@ export async function readStored<Name extends keyof Stored>(
   const flaw = flawIn(name, value);
   if (flaw) throw refusal(`is damaged at ${flaw}`);
   // Not zod's copy, which would lose the fields that a later version added.
-  return isOld ? migrate(value as Stored[Name]) : (value as Stored[Name]);
+  const stored = value as Stored[Name];
+  if (!isOld) return stored;
+  return (name === "history.json" ? migrateHistory(stored as History) : migrateRun(stored as Run)) as Stored[Name];
 }
 
 const conflictAdvice = (path: string) =>
