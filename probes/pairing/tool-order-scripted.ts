@@ -24,11 +24,7 @@ export default defineProbe({
   impact: pairingImpact,
   outcomes: {
     ...pairingOutcomes,
-    swapped: {
-      status: "fail",
-      defect: "tool-order",
-      title: "Results of scripted calls are paired by position, not by id",
-    },
+    swapped: { status: "fail", title: "Results of scripted calls are paired by position, not by id" },
   },
   async run(target) {
     const { turn } = await attemptOpening(target, twoCalls, 0);

@@ -11,7 +11,7 @@ export default defineProbe({
     "Either the signature never reaches the model's vendor or it is replaced on the way, so the model may be working without its earlier reasoning.",
   outcomes: {
     rejected: { status: "pass", title: "A damaged signature is refused" },
-    unchecked: { status: "warn", defect: "signature-corrupt", title: "A damaged signature is accepted" },
+    unchecked: { status: "warn", title: "A damaged signature is accepted" },
   },
   provokes: true,
   async run(target) {

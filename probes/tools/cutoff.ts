@@ -34,7 +34,7 @@ export default defineProbe({
   impact: "The client runs half a call as if it were whole, and writes half a file.",
   outcomes: {
     reported: { status: "pass", title: "A cut reply says so" },
-    disguised: { status: "fail", defect: "cutoff", title: "A reply cut by the token cap is reported as finished" },
+    disguised: { status: "fail", title: "A reply cut by the token cap is reported as finished" },
   },
   alsoStreamed: true,
   async run(target) {

@@ -1,14 +1,18 @@
 import { once } from "node:events";
 import { startSimulator } from "../simulator/index.ts";
+import { logTo } from "../simulator/log.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 
 interface Options {
+  host: string;
   port: string;
   seed: string;
   latency: string;
   fault?: string[];
   allowTool?: string[];
+  profile?: string;
+  log?: string;
 }
 
 function wholeNumber(flag: string, text: string, most: number): number {
@@ -21,10 +25,13 @@ const names = (lists: string[] = []) => lists.flatMap((list) => list.split(",").
 export async function run(options: Options): Promise<number> {
   const faults = names(options.fault);
   const simulator = await startSimulator({
+    host: options.host,
     port: wholeNumber("--port", options.port, 65_535),
     seed: wholeNumber("--seed", options.seed, Number.MAX_SAFE_INTEGER),
     latencyMs: wholeNumber("--latency", options.latency, 3_600_000),
     faults,
+    profile: options.profile,
+    observe: options.log === undefined ? undefined : logTo(options.log),
     allowedTools: names(options.allowTool),
   });
   const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);

@@ -1,24 +1,27 @@
-import { type Output, only, type Reply, type Request } from "./conversation.ts";
-import { issuesCallIds, reasonsOpenly, signerOf, wantsThinking } from "./families.ts";
+import { type Output, only, type Reply, type Turn } from "./conversation.ts";
+import type { Exchange } from "./exchange.ts";
+import { claudeThinks } from "./families.ts";
 import { callItemId, newCallId, newId, reasoningItemId } from "./ids.ts";
-import type { Utterance } from "./model/index.ts";
 import { charactersPerToken } from "./render.ts";
 
-const thought = "Let me work out the next step.";
+/** Claude and open models show their reasoning. Others that sign it hide its text. */
+function usualReasoning({ request, behaviour: { signing, reasonsOpenly } }: Exchange): { text: string }[] {
+  const isClaude = signing?.vendor === "anthropic";
+  if (isClaude ? claudeThinks(request) : reasonsOpenly) return [{ text: "Let me work out the next step." }];
+  return signing?.on === "reasoning" && !isClaude ? [{ text: "" }] : [];
+}
 
-/** Turns what the model said into a reply: adds its reasoning, issues ids and applies the output cap. */
-export function compose({ text, calls }: Utterance, request: Request, inputTokens: number): Reply {
+/** Makes a reply of a turn: adds its reasoning, issues ids and applies the output cap. */
+export function compose(turn: Turn, exchange: Exchange, inputTokens: number): Reply {
+  const { request, wire, behaviour } = exchange;
+  const { reasoning = usualReasoning(exchange), text, calls = [], withoutIds = !behaviour.issuesCallIds } = turn;
   const id = newId();
-  const signer = signerOf(request);
-  const parts: Output[] = [];
-  if (signer === "openai") parts.push({ type: "reasoning", text: "", itemId: reasoningItemId(id) });
-  else if (signer === "claude" ? wantsThinking(request) : reasonsOpenly(request) && request.dialect !== "gemini") {
-    parts.push({ type: "reasoning", text: thought, itemId: reasoningItemId(id) });
-  }
-  if (text) parts.push({ type: "text", text });
+  const needsReasoning = behaviour.signing?.vendor === "openai" && reasoning.length > 0;
+  const parts = reasoning.map((each, at): Output => ({ type: "reasoning", ...each, itemId: reasoningItemId(id, at) }));
+  if (text) parts.push({ type: "text", text, itemId: `msg_${id}` });
   for (const [position, call] of calls.entries()) {
-    const callId = issuesCallIds(request) ? newCallId(request.dialect) : undefined;
-    parts.push({ type: "call", ...call, id: callId, itemId: callItemId(id, position, signer === "openai") });
+    const callId = withoutIds ? undefined : newCallId(wire.callIdPrefix);
+    parts.push({ type: "call", ...call, id: callId, itemId: callItemId(id, position, needsReasoning) });
   }
 
   const outputTokens = Math.ceil(parts.reduce((sum, part) => sum + size(part), 0) / charactersPerToken);

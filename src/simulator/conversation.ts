@@ -1,38 +1,54 @@
-export type Dialect = "openai-chat" | "openai-responses" | "gemini" | "anthropic" | "bedrock-converse";
-
-export interface Text {
-  type: "text";
-  text: string;
-  signature?: string;
-}
-
-export interface Reasoning {
-  type: "reasoning";
-  text: string;
+interface Produced {
   signature?: string;
   /** The id of the Responses item that carries it. */
   itemId?: string;
 }
 
-export interface Call {
+export interface Text extends Produced {
+  type: "text";
+  text: string;
+  /** It stands for the stored item of that id, until that is looked up. */
+  reference?: boolean;
+}
+
+export interface Reasoning extends Produced {
+  type: "reasoning";
+  text: string;
+  /** Claude's redacted thinking: the signature is all there is. */
+  redacted?: boolean;
+}
+
+export interface Call extends Produced {
   type: "call";
   id?: string;
   name: string;
+  namespace?: string;
   /** JSON as source text, so that no digit is lost. It may be cut short. */
   args: string;
-  signature?: string;
-  itemId?: string;
+  /** `args` is free text and not JSON. */
+  freeform?: boolean;
+}
+
+export interface Image {
+  type: "image";
+  mediaType?: string;
+  /** Its bytes in base64, or else where to find it. */
+  data?: string;
+  url?: string;
 }
 
 export interface Result {
   type: "result";
   id?: string;
+  /** The tool's name, in dialects that repeat it. */
+  name?: string;
   texts: string[];
+  images: Image[];
   failed?: boolean;
 }
 
 export type Output = Text | Reasoning | Call;
-export type Part = Output | Result;
+export type Part = Output | Result | Image;
 
 export interface Message {
   role: "system" | "user" | "assistant";
@@ -49,6 +65,11 @@ export interface Tool {
   description?: string;
   schema: unknown;
   strict?: boolean;
+  /** A free-form tool takes text. A built-in one is the vendor's, and the simulator never calls it. */
+  kind?: "freeform" | "built-in";
+  namespace?: string;
+  /** Where Gemini's `parameters` stands in the request. That field takes only a subset of JSON Schema. */
+  subsetAt?: string;
 }
 
 /** All that a model is given. */
@@ -56,24 +77,36 @@ export interface Prompt {
   messages: Message[];
   tools: Tool[];
   choice: "auto" | "none" | "required" | { name: string };
+  /** The choice is among these tools alone. */
+  among?: string[];
   parallel: boolean;
   json: boolean;
 }
 
 export interface Request extends Prompt {
-  dialect: Dialect;
   model: string;
   stream: boolean;
   maxTokens?: number;
   temperature?: number;
-  /** Claude's thinking setting. */
+  /** The thinking setting, in Claude's terms. */
   thinking?: { type: string; budget_tokens?: number };
   /** Chat: the cap came as `max_tokens`; the stream is to end with its usage. */
   legacyCap?: boolean;
   streamUsage?: boolean;
-  /** Responses. */
+  /** Dialects that store conversations. */
   previousId?: string;
   store?: boolean;
+}
+
+export type PlannedCall = Pick<Call, "name" | "namespace" | "args" | "freeform">;
+
+/** What the model or a script says next. The simulator adds ids and signatures, as the vendor would. */
+export interface Turn {
+  /** By default the model reasons where the vendor's would. */
+  reasoning?: Pick<Reasoning, "text" | "redacted">[];
+  text?: string;
+  calls?: PlannedCall[];
+  withoutIds?: boolean;
 }
 
 export interface Reply {
@@ -91,6 +124,8 @@ export function only<Type extends Part["type"]>(type: Type, holder: { parts: Par
 export function every<Type extends Part["type"]>(type: Type, messages: Message[]) {
   return messages.flatMap((message) => only(type, message));
 }
+
+export const isOutput = (part: Part): part is Output => part.type !== "result" && part.type !== "image";
 
 export function textOf(holder: { parts: Part[] } | undefined): string {
   return only("text", holder)

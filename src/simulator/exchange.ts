@@ -1,6 +1,8 @@
 import type { Request } from "./conversation.ts";
-import type { AllowedTools } from "./model/permission.ts";
+import { type Behaviour, isOpenReasoner } from "./families.ts";
+import type { Profile } from "./profiles.ts";
 import type { Random } from "./random.ts";
+import type { Wire } from "./wire/wire.ts";
 
 /** How the stages behave for one request. The defaults conform; a fault may change them. */
 export interface Rules {
@@ -16,8 +18,8 @@ export interface Rules {
   scope: string[];
   /** The name under which a router reports this request's upstream. */
   upstream?: string;
-  /** Chat's `content` beside calls. */
-  noContent: null | "";
+  /** Chat's `content` beside calls, in place of the vendor's. */
+  noContent?: "";
   streamIndex: "own" | "shared" | "none";
   streamArguments: "once" | "never" | "twice";
   streamEnd: "whole" | "no-reason" | "cut";
@@ -31,7 +33,6 @@ export function conforming(): Rules {
     verify: "mac",
     acceptsDummy: true,
     scope: [],
-    noContent: null,
     streamIndex: "own",
     streamArguments: "once",
     streamEnd: "whole",
@@ -47,10 +48,21 @@ export interface Instance {
 /** One request on its way through the stages. */
 export interface Exchange {
   request: Request;
+  wire: Wire;
+  profile: Profile;
+  behaviour: Behaviour;
   key: string;
   rules: Rules;
-  allowedTools: AllowedTools;
   instance: Instance;
+}
+
+export function behaviourOf(request: Pick<Request, "model" | "thinking">, wire: Wire, profile: Profile): Behaviour {
+  const signing = wire.signing(request.model, profile);
+  return {
+    signing,
+    reasonsOpenly: !signing && (profile.reasonsOpenly?.(request) ?? isOpenReasoner(request.model)),
+    issuesCallIds: wire.issuesCallIds?.(request.model) ?? true,
+  };
 }
 
 /** State that lasts as long as one simulator, made on first use. */

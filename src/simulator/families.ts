@@ -1,43 +1,44 @@
 import type { Request } from "./conversation.ts";
 
-type Served = Pick<Request, "dialect" | "model">;
+/** Whose signature rules apply, and where the signature travels. */
+export interface Signing {
+  vendor: "google" | "anthropic" | "openai";
+  on: "reasoning" | "call" | "call-or-text";
+  /** The steps of the current turn must come back signed. */
+  required?: boolean;
+}
 
-/** Whose signature rules apply. */
-export type Signer = "gemini" | "gemini-2.5" | "claude" | "openai";
+/** What a model does in one dialect, at one vendor. */
+export interface Behaviour {
+  signing?: Signing;
+  /** It reasons in plain text, and is meant to get that text back. */
+  reasonsOpenly: boolean;
+  issuesCallIds: boolean;
+}
 
-function geminiVersion(model: string): number | undefined {
+export function geminiVersion(model: string): number | undefined {
   const version = /gemini-(\d+(?:\.\d+)?)/i.exec(model)?.[1];
   return version === undefined ? undefined : Number(version);
 }
 
-export function signerOf({ dialect, model }: Served): Signer | undefined {
-  const gemini = geminiVersion(model) ?? 0;
-  switch (dialect) {
-    case "gemini":
-      return gemini >= 3 ? "gemini" : gemini === 2.5 ? "gemini-2.5" : undefined;
-    case "openai-chat":
-      return gemini >= 3 ? "gemini" : undefined;
-    case "anthropic":
-    case "bedrock-converse":
-      return /claude/i.test(model) ? "claude" : undefined;
-    case "openai-responses":
-      return /(?:^|[/.,:])(?:gpt-(?:[5-9]|[12]\d)|o\d)/i.test(model) ? "openai" : undefined;
-  }
+/** Reads both claude-3-7-sonnet and claude-sonnet-4-6-20260101. */
+export function claudeVersion(model: string): number | undefined {
+  const [, major, minor = 0] = /claude-(?:[a-z]+-)?(\d)(?:[-.](\d)(?!\d))?/i.exec(model) ?? [];
+  return major === undefined ? undefined : Number(`${major}.${minor}`);
 }
 
-export function wantsThinking({ thinking }: Request): boolean {
-  return thinking?.type === "enabled" || thinking?.type === "adaptive";
-}
+export const geminiSigning = (model: string): Signing | undefined =>
+  (geminiVersion(model) ?? 0) >= 3 ? { vendor: "google", on: "call-or-text", required: true } : undefined;
 
-/** Open-weight models reason in plain text, and are meant to get that text back. */
-export function reasonsOpenly(request: Served): boolean {
-  return !signerOf(request) && /deepseek|kimi|qwen3|glm|minimax|gpt-oss|think/i.test(request.model);
-}
+export const claudeSigning = (model: string): Signing | undefined =>
+  /claude/i.test(model) ? { vendor: "anthropic", on: "reasoning" } : undefined;
 
-export function issuesCallIds({ dialect, model }: Served): boolean {
-  return dialect !== "gemini" || (geminiVersion(model) ?? 3) >= 3;
-}
+export const openAiSigning = (model: string): Signing | undefined =>
+  /(?:^|[/.,:])(?:gpt-(?:[5-9]|[12]\d)|o\d)/i.test(model) ? { vendor: "openai", on: "reasoning" } : undefined;
 
-/** The same for any two models that the simulator treats alike. */
-export const familyOf = (served: Served): string =>
-  [signerOf(served), reasonsOpenly(served), issuesCallIds(served)].join();
+export const isOpenReasoner = (model: string) => /deepseek|kimi|qwen3|glm|minimax|gpt-oss|think/i.test(model);
+
+/** Claude thinks when asked to, and from version 5 on unless told not to. */
+export function claudeThinks({ thinking, model }: Request): boolean {
+  return thinking ? thinking.type !== "disabled" : (claudeVersion(model) ?? 0) >= 5;
+}

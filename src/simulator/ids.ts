@@ -1,13 +1,4 @@
 import { createHash, randomUUID } from "node:crypto";
-import type { Dialect } from "./conversation.ts";
-
-const callPrefix: Record<Dialect, string> = {
-  "openai-chat": "call_",
-  "openai-responses": "call_",
-  gemini: "call_",
-  anthropic: "toolu_",
-  "bedrock-converse": "tooluse_",
-};
 
 export const digest = (text: string) => createHash("sha256").update(text).digest("hex");
 export const newId = () => randomUUID().replaceAll("-", "");
@@ -15,11 +6,11 @@ export const newId = () => randomUUID().replaceAll("-", "");
 const withChecksum = (stem: string) => stem + digest(stem).slice(0, 6);
 
 /** Call ids end in a checksum, so the simulator knows its own without keeping them. */
-export const newCallId = (dialect: Dialect) => withChecksum(callPrefix[dialect] + newId().slice(0, 18));
+export const newCallId = (prefix: string) => withChecksum(prefix + newId().slice(0, 18));
 export const isOwnCallId = (id: string) => id === withChecksum(id.slice(0, -6));
 
 /** A Responses call's item id names the reasoning item that it must come back with. */
-export const reasoningItemId = (replyId: string) => `rs_${replyId}`;
+export const reasoningItemId = (replyId: string, position = 0) => `rs_${replyId}${position || ""}`;
 export const callItemId = (replyId: string, position: number, reasoned: boolean) =>
   `fc_${replyId}${reasoned ? "r" : "n"}${position}`;
 

@@ -1,25 +1,28 @@
-import { type Part, type Prompt, type Request, turnStart } from "./conversation.ts";
-import { reasonsOpenly } from "./families.ts";
+import { isOutput, type Part, type Prompt, turnStart } from "./conversation.ts";
+import type { Exchange } from "./exchange.ts";
 import { isObject, readJson, writeJson } from "./json.ts";
 
 export const charactersPerToken = 4;
 
+// An image counts as 85 tokens, whatever its size.
+const spelledImage = "#".repeat(85 * charactersPerToken);
+
 const envelopeKeys = ["output", "content", "result", "text", "error"];
 
 /** A copy of the request with only what a chat template would show: no signatures, no stale reasoning. */
-export function render(request: Request): Prompt {
-  const { messages, tools, choice, parallel, json } = request;
-  const reasoningFrom = reasonsOpenly(request) ? turnStart(messages) : messages.length;
+export function render({ request, behaviour }: Exchange): Prompt {
+  const { messages, tools, choice, among, parallel, json } = request;
+  const reasoningFrom = behaviour.reasonsOpenly ? turnStart(messages) : messages.length;
   const shown = messages.map((message, position) => ({
     ...message,
     parts: message.parts.filter((part) => part.type !== "reasoning" || position > reasoningFrom).map(renderPart),
   }));
-  return { messages: shown, tools: tools.map((tool) => ({ ...tool })), choice, parallel, json };
+  return { messages: shown, tools: tools.map((tool) => ({ ...tool })), choice, among, parallel, json };
 }
 
 function renderPart(part: Part): Part {
   if (part.type === "result") return { ...part, texts: part.texts.flatMap(unwrap) };
-  return { ...part, signature: undefined };
+  return isOutput(part) ? { ...part, signature: undefined } : part;
 }
 
 /** The text inside the JSON envelopes that dialects and gateways put around a result. */
@@ -40,8 +43,10 @@ export function unwrap(value: unknown): string[] {
 
 function spelled(part: Part): string {
   if (part.type === "call") return `<call ${part.id ?? ""}>${part.name}${part.args}`;
-  if (part.type === "result") return `<result ${part.id ?? ""}${part.failed ? " failed" : ""}>${part.texts.join("\n")}`;
-  return part.text;
+  if (part.type === "image") return spelledImage;
+  if (part.type !== "result") return part.text;
+  const content = [...part.texts, ...part.images.map(spelled)].join("\n");
+  return `<result ${part.id ?? ""}${part.failed ? " failed" : ""}>${content}`;
 }
 
 export function countInputTokens({ messages, tools }: Prompt): number {

@@ -1,7 +1,7 @@
-import { createHmac, randomBytes } from "node:crypto";
-import { type Call, type Message, type Output, only, type Reply, steps, turnStart } from "./conversation.ts";
+import { createHmac, randomBytes, randomUUID } from "node:crypto";
+import { type Call, isOutput, type Message, type Output, only, type Reply, steps, turnStart } from "./conversation.ts";
 import type { Exchange } from "./exchange.ts";
-import { signerOf, wantsThinking } from "./families.ts";
+import { claudeThinks, type Signing } from "./families.ts";
 import { requiredReasoningItem } from "./ids.ts";
 import { invalid, Refusal } from "./refusal.ts";
 
@@ -19,46 +19,61 @@ const urlSafe = (base64: string) =>
     .replaceAll("/", "_")
     .replace(/={1,2}$/, "");
 
+export const isDummySignature = (given: string) => dummies.includes(urlSafe(given));
+
+/** What a signature covers besides its nonce. No vendor's verifies as another's. */
+function covered(part: Output, { behaviour: { signing } }: Exchange): string {
+  if (signing?.vendor === "google") return "";
+  if (signing?.vendor !== "anthropic" || part.type !== "reasoning") return "<encrypted>";
+  return part.redacted ? "<redacted>" : part.text || "<textless>";
+}
+
 /** A nonce and its MAC. There is no secret: any simulator can check what another one signed. */
-function signature(nonce: Buffer, part: Output, { request, rules }: Exchange): string {
-  const covered = signerOf(request) === "claude" && part.type === "reasoning" ? part.text : "";
-  const mac = createHmac("sha256", JSON.stringify(rules.scope)).update(nonce).update(covered).digest();
-  return Buffer.concat([nonce, mac]).toString("base64");
+function signature(nonce: Buffer, part: Output, exchange: Exchange): string {
+  const mac = createHmac("sha256", JSON.stringify(exchange.rules.scope)).update(nonce).update(covered(part, exchange));
+  return Buffer.concat([nonce, mac.digest()]).toString("base64");
 }
 
 export function sign(reply: Reply, exchange: Exchange): void {
-  const signer = signerOf(exchange.request);
-  if (!signer) return;
-  const [call] = only("call", reply);
-  const [reasoning] = only("reasoning", reply);
-  const part = { gemini: call ?? reply.parts.at(-1), "gemini-2.5": call, claude: reasoning, openai: reasoning }[signer];
-  if (part) part.signature = signature(randomBytes(nonceBytes), part, exchange);
+  const { behaviour, profile, wire } = exchange;
+  const reasoning = only("reasoning", reply);
+  if (!behaviour.signing) {
+    if (profile.reasoningIds && wire.servedBy === "a few") for (const part of reasoning) part.signature = randomUUID();
+    return;
+  }
+  const call = only("call", reply).slice(0, 1);
+  const parts = { reasoning, call, "call-or-text": call.length > 0 ? call : reply.parts.slice(-1) };
+  for (const part of parts[behaviour.signing.on]) part.signature = signature(randomBytes(nonceBytes), part, exchange);
 }
 
 function isAcceptable(part: Output, exchange: Exchange): boolean {
-  const { request, rules } = exchange;
+  const { behaviour, rules } = exchange;
   const given = urlSafe(part.signature ?? "");
-  if (signerOf(request)?.startsWith("gemini") && dummies.includes(given)) return rules.acceptsDummy;
+  if (behaviour.signing?.vendor === "google" && isDummySignature(given)) return rules.acceptsDummy;
   if (rules.verify !== "mac") return rules.verify === "accept-all";
-  return given === urlSafe(signature(Buffer.from(given, "base64url").subarray(0, nonceBytes), part, exchange));
+  const nonce = Buffer.from(given, "base64url").subarray(0, nonceBytes);
+  // Claude ignores text that is written into a block which had none.
+  const forms = part.type === "reasoning" ? [part, { ...part, text: "" }] : [part];
+  return forms.some((form) => given === urlSafe(signature(nonce, form, exchange)));
 }
 
 export function checkSignatures(exchange: Exchange): void {
-  if (!signerOf(exchange.request)) return;
+  const { signing } = exchange.behaviour;
+  if (!signing) return;
   for (const message of exchange.request.messages) {
-    for (const part of message.parts) if (part.type !== "result") checkPart(message, part, exchange);
+    for (const part of message.parts.filter(isOutput)) checkPart(message, part, exchange);
   }
-  checkPresence(exchange);
+  checkPresence(signing, exchange);
 }
 
 function checkPart(message: Message, part: Output, exchange: Exchange): void {
-  const signer = signerOf(exchange.request);
-  if (signer === "claude" && part.type === "reasoning") {
+  const vendor = exchange.behaviour.signing?.vendor;
+  if (vendor === "anthropic" && part.type === "reasoning") {
     if (part.signature === undefined) {
       const path = `messages.${message.index}.content.${message.parts.indexOf(part)}`;
       throw invalid(`${path}.thinking.signature: Field required`, { fromModel: true });
     }
-  } else if (signer === "openai" && part.type === "reasoning") {
+  } else if (vendor === "openai" && part.type === "reasoning" && part.itemId) {
     if (part === message.parts.at(-1) && !message.stored) {
       const text = `Item '${part.itemId}' of type 'reasoning' was provided without its required following item.`;
       throw invalid(text, { param: "input" });
@@ -72,30 +87,29 @@ function checkPart(message: Message, part: Output, exchange: Exchange): void {
   if (!isAcceptable(part, exchange)) throw badSignature(message, part, exchange);
 }
 
-function checkPresence(exchange: Exchange): void {
+function checkPresence(signing: Signing, exchange: Exchange): void {
   const { request, rules } = exchange;
-  const signer = signerOf(request);
-  if (rules.demand === "never" || (signer === "claude" && !wantsThinking(request))) return;
+  if (rules.demand === "never" || (signing.vendor === "anthropic" && !claudeThinks(request))) return;
   const start = rules.demand === "every-turn" ? -1 : turnStart(request.messages);
-  const demanded = rules.demand !== "as-vendor" || signer === "gemini";
+  const demanded = rules.demand !== "as-vendor" || signing.required;
   const reasoningItems = new Set(request.messages.flatMap((m) => only("reasoning", m).map((part) => part.itemId)));
 
   for (const { message, position, calls } of steps(request.messages)) {
     const [first] = calls;
-    const signed = signer?.startsWith("gemini") ? first?.signature : only("reasoning", message).length > 0;
+    const signed = signing.on === "reasoning" ? only("reasoning", message).length > 0 : first?.signature;
     if (first && demanded && position > start && !signed) throw missingSignature(message, first, exchange);
-    for (const call of calls) {
+    for (const call of signing.vendor === "openai" ? calls : []) {
       const required = requiredReasoningItem(call.itemId);
       if (required && !reasoningItems.has(required)) throw missingSignature(message, call, exchange);
     }
   }
 }
 
-export function badSignature(message: Message, part: Output, { request }: Exchange): Refusal {
+export function badSignature(message: Message, part: Output, { behaviour }: Exchange): Refusal {
   const given = part.signature ?? "";
   const position = Math.max(0, message.parts.indexOf(part));
-  switch (signerOf(request)) {
-    case "claude":
+  switch (behaviour.signing?.vendor) {
+    case "anthropic":
       return invalid(`messages.${message.index}.content.${position}: Invalid \`signature\` in \`thinking\` block`, {
         fromModel: true,
       });
@@ -114,9 +128,9 @@ export function badSignature(message: Message, part: Output, { request }: Exchan
   }
 }
 
-function missingSignature(message: Message, call: Call, { request }: Exchange): Refusal {
-  switch (signerOf(request)) {
-    case "claude":
+function missingSignature(message: Message, call: Call, { behaviour }: Exchange): Refusal {
+  switch (behaviour.signing?.vendor) {
+    case "anthropic":
       return invalid(
         `messages.${message.index}.content.0.type: Expected \`thinking\` or \`redacted_thinking\`, but found \`tool_use\`. When \`thinking\` is enabled, a final \`assistant\` message must start with a thinking block.`,
         { fromModel: true },

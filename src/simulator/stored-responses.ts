@@ -1,20 +1,20 @@
-import type { Message, Reply } from "./conversation.ts";
+import type { Message, Output, Part, Reply } from "./conversation.ts";
 import { type Exchange, perInstance } from "./exchange.ts";
-import { invalid } from "./refusal.ts";
+import { invalid, Refusal } from "./refusal.ts";
 import { Store } from "./store.ts";
 
-const responses = perInstance(() => new Store<Message[]>());
+const conversations = perInstance(() => new Store<Message[]>());
+const items = perInstance(() => new Store<Output>());
 
-export const responseId = (reply: Reply) => `resp_${reply.id}`;
-
-// `instructions` stands outside the input list, and is not carried over to the next response.
+// System text in a field of its own is not carried over to the next response.
 const isInstructions = (message: Message) => message.index < 0;
 
-/** Puts the conversation that `previous_response_id` names ahead of the new input. */
+/** Fills in what a request only names: stored items, and the conversation that it continues. */
 export function recall(exchange: Exchange): void {
   const { request } = exchange;
+  for (const message of request.messages) message.parts = message.parts.map((part) => resolved(part, exchange));
   if (!request.previousId) return;
-  const earlier = responses(exchange).get(request.previousId);
+  const earlier = conversations(exchange).get(request.previousId);
   if (!earlier) {
     throw invalid(`Previous response with id '${request.previousId}' not found.`, {
       code: "previous_response_not_found",
@@ -25,12 +25,21 @@ export function recall(exchange: Exchange): void {
   request.messages = [...messages.filter(isInstructions), ...earlier, ...messages.filter((m) => !isInstructions(m))];
 }
 
+function resolved(part: Part, exchange: Exchange): Part {
+  if (part.type !== "text" || !part.reference) return part;
+  const item = items(exchange).get(part.itemId ?? "");
+  if (!item) throw new Refusal(404, `Item with id '${part.itemId}' not found.`, { param: "input" });
+  return item;
+}
+
 export function remember(reply: Reply, exchange: Exchange): void {
-  if (!exchange.request.store) return;
-  const input = exchange.request.messages.filter((message) => !isInstructions(message));
+  const { request, wire } = exchange;
+  if (!request.store || !wire.storedId) return;
+  for (const part of reply.parts) if (part.itemId) items(exchange).set(part.itemId, part);
+  const input = request.messages.filter((message) => !isInstructions(message));
   const all: Message[] = [...input, { role: "assistant", parts: reply.parts, index: input.length }];
-  responses(exchange).set(
-    responseId(reply),
+  conversations(exchange).set(
+    wire.storedId(reply),
     all.map((message) => ({ ...message, stored: true })),
   );
 }

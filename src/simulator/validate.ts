@@ -1,18 +1,28 @@
-import { type Message, only, type Request } from "./conversation.ts";
+import { every, type Message, only, type Request } from "./conversation.ts";
 import type { Exchange } from "./exchange.ts";
+import { isObject } from "./json.ts";
 import { invalid } from "./refusal.ts";
 import type { Complaints } from "./wire/wire.ts";
 
-/** Refuses what the dialect's vendor would, signatures aside. */
-export function validate({ request, rules }: Exchange, complaints: Complaints): void {
+/** Refuses a top-level field that the dialect lacks, if the vendor would. */
+export function checkFields(body: unknown, { wire: { fields }, profile }: Exchange): void {
+  if (!fields || !profile.unknownField || !isObject(body)) return;
+  const unknown = Object.keys(body).find((name) => !fields.includes(name) && !profile.extraFields?.includes(name));
+  if (unknown !== undefined) throw profile.unknownField(unknown);
+}
+
+/** Refuses what the vendor would, signatures aside. */
+export function validate({ request, wire, profile, rules }: Exchange): void {
   checkOptions(request);
+  wire.check?.(request);
   const { messages } = request;
-  // Gemini's ids are optional, so there only the counts have to agree.
-  const byId = rules.strictIds && request.dialect !== "gemini";
+  // Without ids only the counts have to agree.
+  const lacksIds = profile.optionalIds && every("call", messages).some(({ id }) => !id);
+  const byId = rules.strictIds && !wire.optionalIds && !lacksIds;
   for (let position = 0; position <= messages.length; position++) {
-    checkStep(messages[position - 1], messages[position], byId, complaints);
+    checkStep(messages[position - 1], messages[position], byId, wire.complaints);
   }
-  if (complaints.endsOnAssistant && messages.at(-1)?.role === "assistant") throw complaints.endsOnAssistant();
+  profile.check?.(request);
 }
 
 function checkStep(before: Message | undefined, after: Message | undefined, byId: boolean, complaints: Complaints) {
@@ -40,7 +50,7 @@ function checkStep(before: Message | undefined, after: Message | undefined, byId
   if (unanswered.size > 0) throw complaints.missingResults(at, [...unanswered]);
 }
 
-function checkOptions({ choice, tools, thinking, maxTokens }: Request): void {
+function checkOptions({ choice, tools }: Request): void {
   const forced = choice !== "auto" && choice !== "none";
   if (forced && tools.length === 0) {
     throw invalid("Invalid value for 'tool_choice': 'tool_choice' is only allowed when 'tools' are specified.", {
@@ -52,10 +62,4 @@ function checkOptions({ choice, tools, thinking, maxTokens }: Request): void {
       param: "tool_choice",
     });
   }
-  if (thinking?.type !== "enabled") return;
-  const refuse = (message: string) => invalid(message, { fromModel: true });
-  const budget = thinking.budget_tokens ?? 0;
-  if (forced) throw refuse("Thinking may not be enabled when tool_choice forces tool use.");
-  if (budget < 1024) throw refuse("thinking.enabled.budget_tokens: Input should be greater than or equal to 1024");
-  if (maxTokens && maxTokens <= budget) throw refuse("`max_tokens` must be greater than `thinking.budget_tokens`.");
 }

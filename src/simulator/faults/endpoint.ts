@@ -1,13 +1,11 @@
-import type { Dialect } from "../conversation.ts";
 import { invalid, Refusal } from "../refusal.ts";
+import type { Wire } from "../wire/wire.ts";
 import type { Fault, Faults } from "./fault.ts";
 
-type Vendor = "openai" | Exclude<Dialect, `openai-${string}`>;
-
 /** Refuses every request in the words of the dialect's vendor. */
-function always(refusals: Record<Vendor, (model: string) => Refusal>): Fault["request"] {
-  return ({ dialect, model }) => {
-    throw refusals[dialect === "openai-chat" || dialect === "openai-responses" ? "openai" : dialect](model);
+function always(refusals: Record<Wire["vendor"], (model: string) => Refusal>): Fault["request"] {
+  return ({ model }, { wire }) => {
+    throw refusals[wire.vendor](model);
   };
 }
 
@@ -27,7 +25,7 @@ export const endpointFaults: Faults = {
     description: "Every API key is refused.",
     request: always({
       openai: () => new Refusal(401, "Incorrect API key provided.", { code: "invalid_api_key" }),
-      gemini: () =>
+      google: () =>
         invalid("API key not valid. Please pass a valid API key.", google("ErrorInfo", { reason: "API_KEY_INVALID" })),
       anthropic: () => new Refusal(401, "invalid x-api-key"),
       "bedrock-converse": () => new Refusal(403, "The security token included in the request is invalid."),
@@ -37,7 +35,7 @@ export const endpointFaults: Faults = {
     description: "The account's quota is spent.",
     request: always({
       openai: () => new Refusal(429, overQuota, { code: "insufficient_quota" }),
-      gemini: (model) =>
+      google: (model) =>
         new Refusal(429, googleQuota(0, model, "15h19m32s"), google("RetryInfo", { retryDelay: "55172s" })),
       anthropic: () => new Refusal(402, "Your credit balance is too low to access the Anthropic API."),
       "bedrock-converse": () =>
@@ -53,7 +51,7 @@ export const endpointFaults: Faults = {
         new Refusal(404, `The model \`${model}\` does not exist or you do not have access to it.`, {
           code: "model_not_found",
         }),
-      gemini: (model) =>
+      google: (model) =>
         new Refusal(
           404,
           `models/${model} is not found for API version v1beta, or is not supported for generateContent.`,
@@ -70,7 +68,7 @@ export const endpointFaults: Faults = {
           code: "rate_limit_exceeded",
           headers,
         }),
-      gemini: (model) =>
+      google: (model) =>
         new Refusal(429, googleQuota(60, model, "0.05s"), google("RetryInfo", { retryDelay: "0.05s" })),
       anthropic: () => new Refusal(429, "This request would exceed the rate limit for your organization.", { headers }),
       "bedrock-converse": () => new Refusal(429, "Too many requests, please wait before trying again."),
@@ -78,8 +76,8 @@ export const endpointFaults: Faults = {
   },
   "chat-only": {
     description: "Models are served on /chat/completions alone.",
-    request({ dialect, model }) {
-      if (dialect === "openai-chat") return;
+    request({ model }, { wire }) {
+      if (wire.dialect === "openai-chat") return;
       throw invalid(`The model ${model} is not supported on this endpoint. Use /v1/chat/completions.`, {
         code: "unsupported_endpoint",
       });

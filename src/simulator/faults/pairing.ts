@@ -39,8 +39,8 @@ export const pairingFaults: Faults = {
   },
   "no-call-ids": {
     description: "Gemini calls come without ids.",
-    reply(reply, { request }) {
-      if (request.dialect === "gemini") for (const call of only("call", reply)) call.id = undefined;
+    reply(reply, { wire }) {
+      if (wire.optionalIds) for (const call of only("call", reply)) call.id = undefined;
     },
   },
   "reject-foreign-ids": {

@@ -1,6 +1,5 @@
 import { type Call, firstUserText, only, type Reasoning, type Reply, steps } from "../conversation.ts";
 import { type Exchange, perInstance } from "../exchange.ts";
-import { signerOf } from "../families.ts";
 import { digest } from "../ids.ts";
 import { badSignature } from "../signatures.ts";
 import { Store } from "../store.ts";
@@ -40,7 +39,7 @@ function keeper(
       strip(reply);
     },
     request(request, exchange) {
-      if (!signerOf(request)) return;
+      if (!exchange.behaviour.signing) return;
       for (const [step, { message, calls }] of steps(request.messages).entries()) {
         const [call] = calls;
         if (!call || call.signature || only("reasoning", message).length > 0) continue;
@@ -127,6 +126,8 @@ export const signatureFaults: Faults = {
   },
   "mixed-up-store": {
     description: "A gateway keeps signatures by first user message, so conversations overwrite each other's.",
-    ...keeper((_, step, { request }) => digest([request.dialect, request.model, step, firstUserText(request)].join())),
+    ...keeper((_, step, { request, wire }) =>
+      digest([wire.dialect, request.model, step, firstUserText(request)].join()),
+    ),
   },
 };

@@ -81,7 +81,9 @@ export const toolFaults: Faults = {
         role,
         parts.map((part) => (part.type === "result" ? part.id : part)),
       ]);
-      const key = digest(JSON.stringify({ ...exchange.request, messages, choice: undefined }));
+      const key = digest(
+        JSON.stringify({ ...exchange.request, dialect: exchange.wire.dialect, messages, choice: undefined }),
+      );
       const cached = cache(exchange).get(key);
       if (cached) Object.assign(reply, cached);
       else cache(exchange).set(key, reply);

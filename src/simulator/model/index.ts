@@ -1,15 +1,10 @@
-import { every, hasResults, type Prompt, type Tool, textOf } from "../conversation.ts";
+import { every, hasResults, type PlannedCall, type Prompt, type Tool, type Turn, textOf } from "../conversation.ts";
 import { isObject, readJson } from "../json.ts";
 import { invalid } from "../refusal.ts";
-import { type Intent, listed, type PlannedCall, say } from "./intent.ts";
+import { type Intent, listed, say } from "./intent.ts";
 import { onlyOwnTools } from "./permission.ts";
 import { codeOf, labels, lookups, userTexts } from "./reading.ts";
 import { callFromSchema, improvise, report, requestedTool, type Situation, tasks, verbatimTasks } from "./tasks.ts";
-
-export interface Utterance {
-  text: string;
-  calls: PlannedCall[];
-}
 
 /** What a capable model would do next. It knows nothing but the rendered prompt. */
 export function plan(prompt: Prompt, callable: Tool[], readsIds: boolean): Intent {
@@ -70,8 +65,8 @@ function firstUnderstood(situations: Situation[], kinds: typeof tasks): Intent |
 }
 
 /** Puts an intent into words, within the limits that a server enforces while decoding. */
-export function speak(intent: Intent, prompt: Prompt, callable: Tool[]): Utterance {
-  const calls = permittedCalls(intent.calls, prompt.choice, callable).slice(0, prompt.parallel ? undefined : 1);
+export function speak(intent: Intent, prompt: Prompt, callable: Tool[]): Turn {
+  const calls = permittedCalls(intent.calls, prompt, callable).slice(0, prompt.parallel ? undefined : 1);
   if (calls.length > 0) return { text: intent.calls.length > 0 ? intent.text : "", calls };
   const { text, pairs, style = listed } = intent;
   if (!prompt.json) {
@@ -83,10 +78,11 @@ export function speak(intent: Intent, prompt: Prompt, callable: Tool[]): Utteran
   return { text: json, calls };
 }
 
-function permittedCalls(calls: PlannedCall[], choice: Prompt["choice"], tools: Tool[]): PlannedCall[] {
+function permittedCalls(calls: PlannedCall[], { choice, tools: offered }: Prompt, tools: Tool[]): PlannedCall[] {
   if (choice === "none") return [];
   if (choice === "auto") return calls;
-  if (choice === "required" && tools.length === 0) {
+  // A vendor would run its own tool and answer in text.
+  if (choice === "required" && tools.length === 0 && offered.every(({ kind }) => kind !== "built-in")) {
     throw invalid(`A tool call is required, and none of the tools may be called. ${onlyOwnTools}`, {
       param: "tool_choice",
     });

@@ -1,7 +1,4 @@
-export interface PlannedCall {
-  name: string;
-  args: string;
-}
+import type { PlannedCall } from "../conversation.ts";
 
 /** A key or a label's name, and its value. */
 export type Pair = [name: string, value: string];

@@ -39,10 +39,12 @@ function matches(tool: Tool, own: OwnTool): boolean {
 }
 
 /** The tools that the model may call. The client may be a coding agent, which would run any call that it gets. */
-export function callableTools({ tools, choice }: Prompt, allowed: AllowedTools): Tool[] {
+export function callableTools({ tools, choice, among }: Prompt, allowed: AllowedTools = []): Tool[] {
   const isSelected = ({ name }: Tool) =>
     allowed === "all" || allowed.includes(name) || (typeof choice === "object" && choice.name === name);
-  return tools.filter((tool) => isSelected(tool) || ownTools.some((own) => matches(tool, own)));
+  return tools
+    .filter(({ kind, name }) => kind !== "built-in" && (among?.includes(name) ?? true))
+    .filter((tool) => isSelected(tool) || ownTools.some((own) => matches(tool, own)));
 }
 
 export const onlyOwnTools =

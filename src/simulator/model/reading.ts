@@ -29,7 +29,7 @@ export function codeOf(result: Result | undefined): string {
 export function labels({ messages }: Prompt): Pair[] {
   const seen = messages
     .flatMap((message) => message.parts)
-    .flatMap((part) => (part.type === "call" ? [] : part.type === "result" ? part.texts : [part.text]));
+    .flatMap((part) => (part.type === "result" ? part.texts : "text" in part ? [part.text] : []));
   const found = [...seen.join("\n").matchAll(/the ([\w-]+) label is ([\w-]+)/gi)];
   return [...new Map(found.map(([, name = "", value = ""]) => [`${name}=${value}`, [name, value] as Pair])).values()];
 }

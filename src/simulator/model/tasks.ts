@@ -1,7 +1,7 @@
 import { clip } from "../../text.ts";
-import type { Result, Tool } from "../conversation.ts";
+import type { PlannedCall, Result, Tool } from "../conversation.ts";
 import { isObject, readJson } from "../json.ts";
-import { call, type Intent, type PlannedCall, say } from "./intent.ts";
+import { call, type Intent, say } from "./intent.ts";
 import { isNamed, withoutPunctuation } from "./permission.ts";
 import { codeOf, contentOf, type Lookup } from "./reading.ts";
 import { firstStringParameter, requiredArguments } from "./schema.ts";
@@ -34,18 +34,27 @@ export function requestedTool({ text, tools }: Pick<Situation, "text" | "tools">
   );
 }
 
+const callTo = ({ name, namespace, kind }: Tool, args: string): PlannedCall => ({
+  name,
+  namespace,
+  args,
+  freeform: kind === "freeform" || undefined,
+});
+
 function callWith(tool: Tool, value: string): PlannedCall {
+  if (tool.kind === "freeform") return callTo(tool, value);
   const parameter = firstStringParameter(tool) ?? "key";
-  return { name: tool.name, args: JSON.stringify({ ...requiredArguments(tool), [parameter]: value }) };
+  return callTo(tool, JSON.stringify({ ...requiredArguments(tool), [parameter]: value }));
 }
 
 /** A call whose free strings come from the text: "with the key ABC123", "in Paris". */
 export function callFromSchema(tool: Tool, text = ""): PlannedCall {
   const [, named, value] = /\bwith (?:the )?(\w+) "?([A-Z0-9][\w-]*)/.exec(text) ?? [];
   const place = /\b(?:in|for) (\p{Lu}\p{Ll}+)/u.exec(text)?.[1];
+  if (tool.kind === "freeform") return callTo(tool, value ?? place ?? "unknown");
   const first = firstStringParameter(tool);
   const guess = (name: string) => (name === named ? value : name === first ? place : undefined);
-  return { name: tool.name, args: JSON.stringify(requiredArguments(tool, guess)) };
+  return callTo(tool, JSON.stringify(requiredArguments(tool, guess)));
 }
 
 export function report(results: (Result | undefined)[]): Intent {
@@ -64,12 +73,12 @@ const repeatJson: Task = ({ text }) => {
 };
 
 const exactArguments: Task = (situation) => {
-  const match = /with exactly these arguments:/i.exec(situation.text);
+  const match = /with exactly (?:these arguments|this input):/i.exec(situation.text);
   if (!match) return undefined;
   const tool = requestedTool({ ...situation, text: situation.text.slice(0, match.index) }) ?? situation.tools[0];
   const args = situation.text.slice(match.index + match[0].length).trim();
   if (situation.since.length > 0) return say("Done.");
-  return tool ? call([{ name: tool.name, args }]) : say("I have no tool to call.");
+  return tool ? call([callTo(tool, args)]) : say("I have no tool to call.");
 };
 
 const chain: Task = (situation) => {
@@ -84,7 +93,7 @@ const chain: Task = (situation) => {
     return report(since.map(({ result }) => result));
   }
   const next = callWith(tool, key);
-  if (isObject(readJson(last.call.args))) return call([next]);
+  if (next.freeform || isObject(readJson(last.call.args))) return call([next]);
   // Shown its earlier arguments as one quoted string, a model lets the quotes and braces into its key names.
   return call([{ ...next, args: JSON.stringify({ [`{"${firstStringParameter(tool)}"`]: key }) }]);
 };
@@ -104,7 +113,7 @@ const codes: Task = (situation) => {
   const known = new Map(all.flatMap((lookup) => words(lookup.call.args).map((word) => [word, lookup])));
   const lacking = keys.filter((key) => !known.has(key.toLowerCase()));
   const tool = requestedTool(situation) ?? tools.find((each) => isNamed(each, "get_code")) ?? tools[0];
-  if (tool && !firstStringParameter(tool)) return callOnce(tool, situation);
+  if (tool && tool.kind !== "freeform" && !firstStringParameter(tool)) return callOnce(tool, situation);
   if (tool && lacking.length > 0) {
     return call(lacking.slice(0, /one at a time/i.test(text) ? 1 : maxCalls).map((key) => callWith(tool, key)));
   }

@@ -1,14 +1,24 @@
 import * as z from "zod";
-import type { Message, Output, Part, Reply, Request } from "../conversation.ts";
+import type { Message, Output, Part, Reply, Request, Tool } from "../conversation.ts";
 import type { Exchange, Rules } from "../exchange.ts";
-import { asObject } from "../json.ts";
+import { claudeSigning, claudeVersion } from "../families.ts";
+import { asObject, isObject } from "../json.ts";
 import { invalid } from "../refusal.ts";
+import { checkThinking, readChoice, stopReason, toolChoice } from "./claude.ts";
 import * as reading from "./reading.ts";
 import { jsonObject, maybe, text, texts } from "./reading.ts";
 import { argumentPieces, pieces, serverSentEvents, streamIndex, typed } from "./streaming.ts";
-import type { StreamEvent, Wire } from "./wire.ts";
+import type { Parsed, StreamEvent, Wire } from "./wire.ts";
 
-const block = z.discriminatedUnion("type", [
+const fields = `billing_policy cache_control compaction container context_management diagnostics fallback_credit_token
+  fallbacks inference_geo max_tokens mcp_servers messages metadata model output_config output_format resumption
+  server_timeout_minutes service_tier speed stop_sequences stream system temperature thinking thread tool_choice tools
+  top_k top_p`.split(/\s+/);
+
+const builtInBlocks =
+  /_tool_(?:use|result|listing)$|^(?:document|search_result|container_upload|compaction|fallback|tool_addition|tool_removal)$/;
+
+const block = reading.withBuiltIns(builtInBlocks, [
   z.object({ type: z.literal("text"), text: z.string().min(1, "text content blocks must be non-empty") }),
   z.object({ type: z.literal("thinking"), thinking: z.string(), signature: maybe(z.string()) }),
   z.object({ type: z.literal("redacted_thinking"), data: z.string() }),
@@ -16,32 +26,33 @@ const block = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("tool_result"),
     tool_use_id: z.string(),
-    content: maybe(texts),
+    content: maybe(reading.content),
     is_error: maybe(z.boolean()),
   }),
-  z.object({ type: z.enum(["image", "document"]) }),
+  z.object({ type: z.literal("image"), ...reading.contentFields }),
 ]);
 
-const tool = z.object({
-  name: reading.toolName,
-  description: maybe(z.string()),
-  input_schema: jsonObject,
-  strict: maybe(z.boolean()),
-});
+// Anthropic's own tools have a date in their type, as in web_search_20250305.
+const tool = z.preprocess(
+  (value) => (isObject(value) ? { ...value, type: value.type ?? "custom" } : value),
+  reading.withBuiltIns(/_\d{8}$|^(?:mcp_toolset|tool_search_tool_\w+)$/, [
+    z.object({
+      type: z.literal("custom"),
+      name: reading.toolName,
+      description: maybe(z.string()),
+      input_schema: jsonObject,
+      strict: maybe(z.boolean()),
+    }),
+  ]),
+);
 
 const schema = z.object({
   model: z.string().min(1),
   max_tokens: reading.tokenCap,
   system: maybe(texts),
-  messages: z.array(z.object({ role: z.enum(["user", "assistant"]), content: reading.blocks(block) })).min(1),
+  messages: z.array(z.object({ role: z.enum(["user", "assistant", "system"]), content: reading.blocks(block) })).min(1),
   tools: maybe(z.array(tool)),
-  tool_choice: maybe(
-    z.object({
-      type: z.enum(["auto", "any", "none", "tool"]),
-      name: z.string().default(""),
-      disable_parallel_tool_use: maybe(z.boolean()),
-    }),
-  ),
+  tool_choice: maybe(toolChoice),
   thinking: maybe(reading.thinking),
   output_config: maybe(z.object({ format: maybe(jsonObject) })),
   output_format: maybe(jsonObject),
@@ -56,12 +67,14 @@ function readBlock(wire: z.output<typeof block>): Part {
     case "thinking":
       return { type: "reasoning", text: wire.thinking, signature: wire.signature };
     case "redacted_thinking":
-      return { type: "reasoning", text: "", signature: wire.data };
+      return { type: "reasoning", text: "", signature: wire.data, redacted: true };
     case "tool_use":
       return { type: "call", id: wire.id, name: wire.name, args: JSON.stringify(wire.input) };
     case "tool_result":
-      return { type: "result", id: wire.tool_use_id, texts: wire.content ?? [], failed: wire.is_error };
-    default:
+      return { ...reading.result(wire.tool_use_id, wire.content ?? []), failed: wire.is_error };
+    case "image":
+      return reading.readContent(wire);
+    case "built-in":
       return text("");
   }
 }
@@ -80,21 +93,30 @@ function checkResultsLead({ parts, index }: Message): void {
   if (late.length > 0) throw missingResults(index, late);
 }
 
-function parse(body: unknown): Request {
+function check(request: Request): void {
+  const { messages, model } = request;
+  checkThinking(request);
+  messages.forEach(checkResultsLead);
+  if (messages.at(-1)?.role === "assistant" && (claudeVersion(model) ?? 4.6) >= 4.6) {
+    throw invalid(
+      "This model does not support assistant message prefill. The conversation must end with a user message.",
+    );
+  }
+}
+
+const readTool = (wire: z.output<typeof tool>): Tool =>
+  wire.type === "custom" ? reading.asTool({ ...wire, parameters: wire.input_schema }) : reading.builtInTool(wire);
+
+function parse(body: unknown): Parsed {
   const wire = reading.read(schema, body);
   const messages = wire.messages.map(({ role, content }, index) => ({ role, index, parts: content.map(readBlock) }));
-  messages.forEach(checkResultsLead);
-  const { type = "auto", name = "", disable_parallel_tool_use } = wire.tool_choice ?? {};
   return {
-    dialect: "anthropic",
-    model: wire.model,
     messages: [
       ...reading.systemField(wire.system),
       ...reading.joined(messages, (a, b) => reading.bothAssistant(a, b) || reading.bothResults(a, b)),
     ],
-    tools: (wire.tools ?? []).map(({ input_schema, ...rest }) => ({ ...rest, schema: input_schema })),
-    choice: type === "tool" ? { name } : type === "any" ? "required" : type,
-    parallel: !disable_parallel_tool_use,
+    tools: (wire.tools ?? []).map(readTool),
+    ...readChoice(wire.tool_choice),
     json: Boolean(wire.output_config?.format ?? wire.output_format),
     stream: wire.stream ?? false,
     maxTokens: wire.max_tokens,
@@ -103,11 +125,10 @@ function parse(body: unknown): Request {
   };
 }
 
-export const stopReason = { end: "end_turn", calls: "tool_use", length: "max_tokens" };
-
 function writeBlock(part: Output) {
-  if (part.type === "call") return { type: "tool_use", id: part.id, name: part.name, input: asObject(part.args) };
+  if (part.type === "call") return { type: "tool_use", id: part.id ?? "", name: part.name, input: asObject(part.args) };
   if (part.type === "text") return { type: "text", text: part.text };
+  if (part.redacted) return { type: "redacted_thinking", data: part.signature ?? "" };
   return { type: "thinking", thinking: part.text, signature: part.signature ?? "" };
 }
 
@@ -131,10 +152,17 @@ function deltas(part: Output, rules: Rules): object[] {
     const json = part.args === "{}" ? [] : argumentPieces(part.args, rules);
     return ["", ...json].map((partial_json) => ({ type: "input_json_delta", partial_json }));
   }
+  if (part.redacted) return [];
   return [
     ...pieces(part.text).map((thinking) => ({ type: "thinking_delta", thinking })),
     ...(part.signature ? [{ type: "signature_delta", signature: part.signature }] : []),
   ];
+}
+
+/** A block starts empty, except redacted thinking, which arrives whole. */
+function atStart(part: Output): Output {
+  if (part.type === "call") return { ...part, args: "{}" };
+  return part.type === "reasoning" && part.redacted ? part : { ...part, text: "", signature: "" };
 }
 
 function events(reply: Reply, exchange: Exchange): StreamEvent[] {
@@ -148,9 +176,8 @@ function events(reply: Reply, exchange: Exchange): StreamEvent[] {
     typed("ping"),
     ...reply.parts.flatMap((part, position) => {
       const index = streamIndex(reply.parts, position, rules);
-      const empty = part.type === "call" ? { ...part, args: "{}" } : { ...part, text: "", signature: "" };
       return [
-        typed("content_block_start", { index, content_block: writeBlock(empty) }),
+        typed("content_block_start", { index, content_block: writeBlock(atStart(part)) }),
         ...deltas(part, rules).map((piece) => typed("content_block_delta", { index, delta: piece })),
         typed("content_block_stop", { index }),
       ];
@@ -170,9 +197,22 @@ const errorType: Record<number, string> = {
 };
 
 export const anthropic: Wire = {
+  dialect: "anthropic",
+  vendor: "anthropic",
+  servedBy: "a few",
+  lacks: [],
   path: /\/messages$/,
   requestIdHeader: "request-id",
+  callIdPrefix: "toolu_",
+  signing: claudeSigning,
+  counting: {
+    path: /\/messages\/count_tokens$/,
+    request: (body) => ({ ...reading.read(jsonObject, body), max_tokens: 1 }),
+    body: (tokens) => ({ input_tokens: tokens }),
+  },
+  fields,
   parse,
+  check,
   body,
   events,
   frame: (all) => serverSentEvents(all),
@@ -190,7 +230,5 @@ export const anthropic: Wire = {
       invalid(
         `messages.${at}: each tool_use must have a single result. Found multiple \`tool_result\` blocks with id: ${id}`,
       ),
-    endsOnAssistant: () =>
-      invalid("This model does not support assistant message prefill. The conversation must end with a user message."),
   },
 };

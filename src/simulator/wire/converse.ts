@@ -1,23 +1,35 @@
 import * as z from "zod";
-import { every, type Output, type Part, type Reply, type Request } from "../conversation.ts";
+import { every, type Image, type Output, type Part, type Reply, type Request, type Tool } from "../conversation.ts";
 import type { Exchange, Rules } from "../exchange.ts";
+import { claudeSigning } from "../families.ts";
 import { asObject } from "../json.ts";
 import { invalid } from "../refusal.ts";
-import { stopReason } from "./anthropic.ts";
+import { checkThinking, readChoice, stopReason, toolChoice } from "./claude.ts";
 import { eventFrame } from "./event-stream.ts";
-import { jsonObject, maybe, read, systemField, text, thinking, tokenCap, toolName } from "./reading.ts";
+import * as reading from "./reading.ts";
+import { jsonObject, maybe, text, tokenCap, toolName } from "./reading.ts";
 import { argumentPieces, pieces, streamIndex } from "./streaming.ts";
-import type { StreamEvent, Wire } from "./wire.ts";
+import type { Context, Parsed, StreamEvent, Wire } from "./wire.ts";
+
+const image = z
+  .object({ format: z.string(), source: z.object({ bytes: maybe(z.string()) }) })
+  .transform(({ format, source }): Image => ({ type: "image", mediaType: `image/${format}`, data: source.bytes }));
 
 const resultContent = z
-  .object({ text: maybe(z.string()), json: z.unknown().optional() })
-  .transform((content) => content.text ?? JSON.stringify(content.json) ?? "");
+  .object({ text: maybe(z.string()), json: z.unknown().optional(), image: maybe(image) })
+  .transform((content) => content.image ?? text(content.text ?? JSON.stringify(content.json) ?? ""));
 
 const block = z.object({
   text: maybe(z.string().regex(/\S/, "The text field in the ContentBlock object is blank.")),
-  toolUse: maybe(z.object({ toolUseId: z.string(), name: z.string(), input: jsonObject })),
+  image: maybe(image),
+  toolUse: maybe(z.object({ toolUseId: z.string(), name: z.string(), input: jsonObject, type: maybe(z.string()) })),
   toolResult: maybe(
-    z.object({ toolUseId: z.string(), content: z.array(resultContent), status: maybe(z.enum(["success", "error"])) }),
+    z.object({
+      toolUseId: z.string(),
+      content: z.array(resultContent),
+      status: maybe(z.enum(["success", "error"])),
+      type: maybe(z.string()),
+    }),
   ),
   reasoningContent: maybe(
     z.union([
@@ -34,55 +46,70 @@ const toolSpec = z.object({
   strict: maybe(z.boolean()),
 });
 
+const tool = z.object({ toolSpec: maybe(toolSpec), systemTool: maybe(z.object({ name: z.string() })) });
+
 const schema = z.object({
   system: maybe(z.array(z.object({ text: z.string().default("") }))),
   messages: z.array(z.object({ role: z.enum(["user", "assistant"]), content: z.array(block).min(1) })).min(1),
   toolConfig: maybe(
     z.object({
-      tools: z.array(z.object({ toolSpec: maybe(toolSpec) })).min(1),
+      tools: z.array(tool).min(1),
       toolChoice: maybe(z.object({ any: maybe(jsonObject), tool: maybe(z.object({ name: z.string() })) })),
     }),
   ),
   inferenceConfig: maybe(z.object({ maxTokens: maybe(tokenCap), temperature: maybe(z.number()) })),
   outputConfig: maybe(z.object({ textFormat: maybe(jsonObject) })),
-  additionalModelRequestFields: maybe(z.object({ thinking: maybe(thinking) })),
+  additionalModelRequestFields: maybe(
+    z.object({ thinking: maybe(reading.thinking), tool_choice: maybe(toolChoice.partial()) }),
+  ),
 });
 
 function readBlock({ toolUse: call, toolResult: result, reasoningContent, ...rest }: z.output<typeof block>): Part {
+  // A type marks the blocks of a built-in tool.
+  if (call?.type === "server_tool_use" || result?.type) return text("");
   if (call) return { type: "call", id: call.toolUseId, name: call.name, args: JSON.stringify(call.input) };
-  if (result) return { type: "result", id: result.toolUseId, texts: result.content, failed: result.status === "error" };
-  if (!reasoningContent) return text(rest.text ?? "");
+  if (result) return { ...reading.result(result.toolUseId, result.content), failed: result.status === "error" };
+  if (!reasoningContent) return rest.image ?? text(rest.text ?? "");
   return "reasoningText" in reasoningContent
     ? { type: "reasoning", ...reasoningContent.reasoningText }
-    : { type: "reasoning", text: "", signature: reasoningContent.redactedContent };
+    : { type: "reasoning", text: "", signature: reasoningContent.redactedContent, redacted: true };
 }
 
-function parse(body: unknown, path: Record<string, string | undefined>): Request {
-  const wire = read(schema, body);
+function readTool({ toolSpec: spec, systemTool }: z.output<typeof tool>): Tool[] {
+  if (spec) return [reading.asTool({ ...spec, parameters: spec.inputSchema.json })];
+  return systemTool ? [reading.builtInTool(systemTool)] : [];
+}
+
+function parse(body: unknown, { groups }: Context): Parsed {
+  const wire = reading.read(schema, body);
   const messages = wire.messages.map(({ role, content }, index) => ({ role, index, parts: content.map(readBlock) }));
-  if (!wire.toolConfig && every("call", messages).length > 0) {
-    throw invalid("The toolConfig field must be defined when using toolUse and toolResult content blocks.");
-  }
-  const { tools = [], toolChoice } = wire.toolConfig ?? {};
+  const { tools = [], toolChoice: chosen } = wire.toolConfig ?? {};
+  // Bedrock hands these fields to the model, which is the only way to Claude's parallel switch.
+  const { thinking, tool_choice } = wire.additionalModelRequestFields ?? {};
+  const { choice, parallel } = readChoice(tool_choice);
   return {
-    dialect: "bedrock-converse",
-    model: decodeURIComponent(path.model ?? ""),
-    messages: [...systemField(wire.system?.map((entry) => entry.text)), ...messages],
-    tools: tools
-      .flatMap((tool) => tool.toolSpec ?? [])
-      .map(({ inputSchema, ...rest }) => ({ ...rest, schema: inputSchema.json })),
-    choice: toolChoice?.tool ?? (toolChoice?.any ? "required" : "auto"),
-    parallel: true,
+    messages: [...reading.systemField(wire.system?.map((entry) => entry.text)), ...messages],
+    tools: tools.flatMap(readTool),
+    choice: chosen?.tool ?? (chosen?.any ? "required" : choice),
+    parallel,
     json: Boolean(wire.outputConfig?.textFormat),
-    stream: Boolean(path.stream),
-    thinking: wire.additionalModelRequestFields?.thinking,
+    stream: Boolean(groups.stream),
+    thinking,
     ...wire.inferenceConfig,
   };
+}
+
+function check(request: Request): void {
+  checkThinking(request);
+  if (request.tools.length === 0 && every("call", request.messages).length > 0) {
+    throw invalid("The toolConfig field must be defined when using toolUse and toolResult content blocks.");
+  }
 }
 
 function writeBlock(part: Output) {
   if (part.type === "call") return { toolUse: { toolUseId: part.id, name: part.name, input: asObject(part.args) } };
   if (part.type === "text") return { text: part.text };
+  if (part.redacted) return { reasoningContent: { redactedContent: part.signature } };
   return { reasoningContent: { reasoningText: { text: part.text, signature: part.signature } } };
 }
 
@@ -95,6 +122,7 @@ function deltas(part: Output, rules: Rules): object[] {
   if (part.type === "call") return argumentPieces(part.args, rules).map((input) => ({ toolUse: { input } }));
   const texts = pieces(part.text).map((piece) => ({ text: piece }));
   if (part.type === "text") return texts;
+  if (part.redacted) return [writeBlock(part)];
   const signature = part.signature ? [{ signature: part.signature }] : [];
   return [...texts, ...signature].map((reasoningContent) => ({ reasoningContent }));
 }
@@ -125,9 +153,22 @@ const exceptions: Record<number, string> = {
 };
 
 export const converse: Wire = {
+  dialect: "bedrock-converse",
+  vendor: "bedrock-converse",
+  servedBy: "its vendor",
+  lacks: ["parallel-switch", "choice-none"],
   path: /\/model\/(?<model>.{1,2048})\/converse(?<stream>-stream)?$/,
   requestIdHeader: "x-amzn-requestid",
+  callIdPrefix: "tooluse_",
+  signing: claudeSigning,
+  counting: {
+    path: /\/model\/(?<model>.{1,2048})\/count-tokens$/,
+    request: (body) => reading.read(z.object({ input: z.object({ converse: jsonObject }) }), body).input.converse,
+    body: (inputTokens) => ({ inputTokens }),
+  },
+  fields: undefined,
   parse,
+  check,
   body: (reply) => ({
     output: { message: { role: "assistant", content: reply.parts.map(writeBlock) } },
     stopReason: stopReason[reply.stop],
