@@ -2,10 +2,12 @@ import type { Config } from "../config/config.ts";
 import type { Provider } from "../config/provider.ts";
 import { signsByName } from "../conversation/models.ts";
 import { defaultMaxTokens } from "../dialects/dialect.ts";
+import { dialects } from "../dialects/index.ts";
 import type { PlannedTarget } from "../engine/plan.ts";
 import { caseName } from "../engine/probe.ts";
 import { execute } from "../engine/run.ts";
-import { number, object } from "../json.ts";
+import { number } from "../json.ts";
+import { valueAt } from "../json-path.ts";
 import { wrap } from "../report/terminal.ts";
 import type { Usage } from "../results/run.ts";
 import { publicModel } from "../secrets/accounts.ts";
@@ -105,15 +107,8 @@ async function rehearse(config: Config, target: PlannedTarget, url: string, opti
   return { expected: usage, largestInput };
 }
 
-function capOf({ body }: Provider): number {
-  const caps = [
-    body.max_tokens,
-    body.max_completion_tokens,
-    body.max_output_tokens,
-    object(body.generationConfig).maxOutputTokens,
-    object(body.inferenceConfig).maxTokens,
-  ];
-  return caps.map(number).find(Boolean) ?? defaultMaxTokens;
+function capOf({ body, dialect }: Provider): number {
+  return dialects[dialect].capFields.map((path) => number(valueAt(body, path))).find(Boolean) ?? defaultMaxTokens;
 }
 
 const sum = (one: Usage, other: Usage): Usage => ({

@@ -108,8 +108,10 @@ program
 program
   .command("lint")
   .description("Find what is wrong with a captured request, or explain a provider's error, offline")
-  .argument("[file]", "the request body, as JSON (default: standard input)")
+  .argument("[file]", "a request body, curl command, HTTP dump, HAR file or log (default: standard input)")
   .option("--model <id>", "the model that it was sent to (default: the one that the body names)")
+  .option("--vendor <preset>", "whose rules apply (default: told by the address, else the model's maker)")
+  .option("--request <number>", "of several requests in the text, take only this one")
   .option("--error <file>", "explain this error: a response body or log text")
   .option("--fix", "print the repaired request, and the diagnostics on standard error")
   .option("--dummy-signature", "with --fix: put Google's placeholder where a signature is lost (loses reasoning)")

@@ -1,8 +1,8 @@
 import chalk from "chalk";
-import type { Exchange } from "../diagnose/template/conversation.ts";
+import type { ToolRound } from "../diagnose/template/conversation.ts";
 import { readTemplate } from "../diagnose/template/file.ts";
-import type { Finding, Verdict } from "../diagnose/template/finding.ts";
 import { judgeTemplate } from "../diagnose/template/isolate.ts";
+import type { Judgement, TemplateVerdict } from "../diagnose/template/judgement.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 
@@ -14,7 +14,7 @@ interface Options {
   timeout: string;
 }
 
-interface Report extends Finding {
+interface TemplateReport extends Judgement {
   source: string;
   /** Which of a file's named templates, or of a server's models, was judged. */
   template?: string | undefined;
@@ -23,7 +23,7 @@ interface Report extends Finding {
   note?: string;
 }
 
-const WORDING: Record<Verdict, { title: string; advice?: string }> = {
+const WORDING: Record<TemplateVerdict, { title: string; advice?: string }> = {
   "keeps-pairing": { title: "keeps the pairing" },
   positional: {
     title: "positional",
@@ -42,7 +42,7 @@ const WORDING: Record<Verdict, { title: string; advice?: string }> = {
   "cannot-render": { title: "cannot be rendered, so there is no verdict" },
 };
 
-const FILE_NOTES: Partial<Record<Verdict, string>> = {
+const FILE_NOTES: Partial<Record<TemplateVerdict, string>> = {
   "cannot-render": "A server's own engine may manage it: give canary template the URL of llama.cpp or Ollama.",
 };
 const FILE_NOTE =
@@ -56,16 +56,16 @@ export async function run(source: string, options: Options): Promise<number> {
   return exitCode(report.verdict);
 }
 
-const exitCode = (verdict: Verdict) => (verdict === "keeps-pairing" ? 0 : verdict === "cannot-render" ? 2 : 1);
+const exitCode = (verdict: TemplateVerdict) => (verdict === "keeps-pairing" ? 0 : verdict === "cannot-render" ? 2 : 1);
 
-async function readFile(source: string, { name, model }: Options): Promise<Report> {
+async function readFile(source: string, { name, model }: Options): Promise<TemplateReport> {
   if (model) throw new UsageError("--model is for a server. To choose among a file's templates, use --name.");
   const template = await readTemplate(source, name);
-  const finding = judgeTemplate(template);
-  return { source, template: template.name, ...finding, note: FILE_NOTES[finding.verdict] ?? FILE_NOTE };
+  const judgement = judgeTemplate(template);
+  return { source, template: template.name, ...judgement, note: FILE_NOTES[judgement.verdict] ?? FILE_NOTE };
 }
 
-async function askServer(address: string, { name, model, apiKeyEnv, ...options }: Options): Promise<Report> {
+async function askServer(address: string, { name, model, apiKeyEnv, ...options }: Options): Promise<TemplateReport> {
   if (name) throw new UsageError("--name is for a file. To choose among a server's models, use --model.");
   const timeout = Number(options.timeout);
   if (!(timeout > 0 && timeout <= 3600)) throw new UsageError("--timeout takes a number of seconds, up to 3600.");
@@ -76,7 +76,7 @@ async function askServer(address: string, { name, model, apiKeyEnv, ...options }
   return { source, ...(await judgeServer(source, { model, apiKey, timeout, env: process.env })) };
 }
 
-function describe({ source, template, model, verdict, summary, evidence, advice, note }: Report): string {
+function describe({ source, template, model, verdict, summary, evidence, advice, note }: TemplateReport): string {
   const which = template ?? model;
   const colour = [chalk.green, chalk.red, chalk.yellow] as const;
   const title = colour[exitCode(verdict)].bold(WORDING[verdict].title);
@@ -90,7 +90,7 @@ function describe({ source, template, model, verdict, summary, evidence, advice,
   return paragraphs.filter(Boolean).join("\n\n");
 }
 
-function describeExchange({ calls, results }: Exchange): string {
+function describeExchange({ calls, results }: ToolRound): string {
   const meaning = calls.map(({ id, city }) => `${city}=${results.find((result) => result.id === id)?.code}`);
   return [
     `Sent, meaning ${meaning.join(", ")}:`,

@@ -1,14 +1,6 @@
-import type { DialectId } from "../dialects/dialect.ts";
+import { type DialectId, dialectAt } from "../dialects/index.ts";
 import { Mistake } from "./mistake.ts";
 import { expand, splitOutsideVariables } from "./variables.ts";
-
-const endpointPaths: [DialectId, RegExp][] = [
-  ["openai-chat", /\/chat\/completions$/],
-  ["openai-responses", /\/responses$/],
-  ["anthropic", /\/messages$/],
-  ["gemini", /\/models\/.+:(streamG|g)enerateContent$/],
-  ["bedrock-converse", /\/model\/.+\/converse(-stream)?$/],
-];
 
 /** Takes a base URL as people type it, and the dialect from an endpoint path that was pasted on. */
 export function readBaseUrl(typed: string): { baseUrl: string; dialect?: DialectId } {
@@ -26,7 +18,7 @@ export function readBaseUrl(typed: string): { baseUrl: string; dialect?: Dialect
   }
 
   const path = address.replace(/\/+$/, "");
-  const [dialect, pasted] = endpointPaths.find(([, pattern]) => pattern.test(path)) ?? [];
+  const { id: dialect, pathPattern: pasted } = dialectAt(path) ?? {};
   const base = path.replace(pasted ?? /(?<=\/v1\w*)\/models$/, "");
   return { baseUrl: parameters.length > 0 ? `${base}?${parameters.join("&")}` : base, dialect };
 }

@@ -1,4 +1,4 @@
-import type { DialectId } from "../dialects/dialect.ts";
+import type { DialectId } from "../dialects/index.ts";
 import type { PresetName } from "./presets.ts";
 
 export const authSchemes = ["bearer", "x-api-key", "x-goog-api-key", "api-key", "sigv4"] as const;

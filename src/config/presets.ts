@@ -1,5 +1,5 @@
 import type { AdaptationId } from "../dialects/adaptations.ts";
-import type { DialectId } from "../dialects/dialect.ts";
+import type { DialectId } from "../dialects/index.ts";
 import type { JsonObject } from "../json.ts";
 
 /** A part of a protocol that a vendor may say it does not offer. */

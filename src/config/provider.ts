@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { AdaptationId } from "../dialects/adaptations.ts";
-import type { DialectId } from "../dialects/dialect.ts";
+import type { DialectId } from "../dialects/index.ts";
 import { dialects } from "../dialects/index.ts";
 import type { JsonObject } from "../json.ts";
 import { didYouMean } from "../suggest.ts";
@@ -36,7 +36,8 @@ export interface Provider {
   timeoutMs: number;
 }
 
-const experimentFields = ["model", "messages", "contents", "input", "tools", "stream"];
+const historyFields = Object.values(dialects).map(({ requests }) => requests.historyField);
+const experimentFields = ["model", ...historyFields, "tools", "stream"];
 
 export function resolveProvider(name: string, entry: Entry): Provider {
   const presetName = entry.preset ?? presetNames.find((known) => known === name);

@@ -1,4 +1,4 @@
-import type { DialectId } from "../dialects/dialect.ts";
+import type { DialectId } from "../dialects/index.ts";
 import { type Provider, resolveProvider } from "./provider.ts";
 
 /** Bedrock's Mantle serves each model under just one of these. */

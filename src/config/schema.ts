@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { dialectIds } from "../dialects/dialect.ts";
+import { dialectIds } from "../dialects/index.ts";
 import { authSchemes, type ProviderEntry } from "./entry.ts";
 import { presetNames } from "./presets.ts";
 

@@ -3,6 +3,16 @@
 export type Trait =
   | "gemini"
   | "claude"
+  | "openai"
+  | "deepseek"
+  | "kimi"
+  | "mistral"
+  /** Its reasoning is an item of its own, to which the ids of the items after it are tied. */
+  | "reasoning-items"
+  /** Refuses a history that ends with a message of its own. */
+  | "no-prefill"
+  /** On Bedrock, refuses a message that holds both results and text. */
+  | "no-text-beside-results"
   /** The first call of every step is signed. */
   | "signs-every-step"
   /** The vendor does not check that signatures come back. */
@@ -105,6 +115,34 @@ const families: Family[] = [
     pattern: /kimi|minimax|glm-?(4\.[5-9]|[5-9])|qwen-?3/i,
     traits: ["needs-reasoning-back"],
     source: "The models' chat templates",
+  },
+  {
+    name: "Claude 4.6 and later",
+    pattern: /(opus|sonnet|haiku|fable|mythos)-(4[-.][6-9](?!\d)|[5-9](?!\d))/i,
+    traits: ["no-prefill"],
+    source: "https://platform.claude.com/docs/en/api/errors",
+  },
+  {
+    name: "Gemini 3.6 and later",
+    pattern: /gemini-(3\.[6-9]|[4-9])/i,
+    traits: ["no-prefill"],
+    source: "Google's error, as its users report it",
+  },
+  { name: "OpenAI's hosted models", pattern: /\b(gpt-\d|o[134]\b)/i, traits: ["openai"], source: "Their names" },
+  {
+    name: "OpenAI's reasoning models",
+    pattern: /\b(gpt-[5-9](?!.*-chat)|o[134]\b)/i,
+    traits: ["reasoning-items"],
+    source: "https://github.com/openai/openai-node/issues/1791",
+  },
+  { name: "DeepSeek", pattern: /deepseek/i, traits: ["deepseek"], source: "Their names" },
+  { name: "Kimi", pattern: /kimi/i, traits: ["kimi"], source: "Their names" },
+  { name: "Mistral", pattern: /(mi[sx]|minis|magis|codes|devs|pix)tral/i, traits: ["mistral"], source: "Their names" },
+  {
+    name: "Llama",
+    pattern: /llama/i,
+    traits: ["no-text-beside-results"],
+    source: "https://github.com/strands-agents/harness-sdk/issues/1223",
   },
 ];
 

@@ -1,13 +1,21 @@
 // The catalogue of defects. A finding is one of these, seen on one or more targets.
 
 import type { DefectText, ProbeText } from "../results/run.ts";
+import { clientDefects } from "./clients.ts";
 import { pairingDefects } from "./pairing.ts";
 import { replyDefects } from "./replies.ts";
 import { requestDefects } from "./requests.ts";
 import { signatureDefects } from "./signatures.ts";
 import { streamDefects } from "./streams.ts";
 
-export const defects = { ...pairingDefects, ...signatureDefects, ...requestDefects, ...replyDefects, ...streamDefects };
+export const defects = {
+  ...pairingDefects,
+  ...signatureDefects,
+  ...requestDefects,
+  ...replyDefects,
+  ...streamDefects,
+  ...clientDefects,
+};
 
 export type DefectId = keyof typeof defects;
 

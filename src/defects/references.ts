@@ -47,6 +47,14 @@ export const references = {
     url: "https://ai.google.dev/gemini-api/docs/thought-signatures",
   },
   deepseekThinking: { title: "DeepSeek: Thinking mode", url: "https://api-docs.deepseek.com/guides/thinking_mode" },
+  mistralValidator: {
+    title: "Mistral: the validator of its requests",
+    url: "https://github.com/mistralai/mistral-common/blob/main/src/mistral_common/protocol/instruct/validator.py",
+  },
+  bedrockToolUse: {
+    title: "Amazon: the ToolUseBlock of Bedrock's Converse",
+    url: "https://docs.aws.amazon.com/bedrock/latest/APIReference/API_runtime_ToolUseBlock.html",
+  },
   gatewaySignatureErrors: {
     title: "APIYI: the two thought signature errors, and what causes them at a gateway",
     url: "https://docs.apiyi.com/en/faq/gemini-thought-signature-missing",

@@ -1,5 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { type JsonObject, number, object, omit } from "../json.ts";
+import { type Json, type JsonObject, merge, number, object, omit } from "../json.ts";
+import { valueAt } from "../json-path.ts";
+import { thinkingBudget } from "./anthropic/request.ts";
+import { dialects } from "./index.ts";
 
 /** A way round an optional parameter that an endpoint refuses. None touches what a probe measures. */
 export interface Adaptation {
@@ -49,18 +52,14 @@ function withoutEffort(body: JsonObject): JsonObject {
 }
 
 const smallCap = 2048;
-const capFields = ["max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "maxTokens"];
+const capFields = Object.values(dialects).flatMap((dialect) => dialect.capFields);
 const capTooLarge = /too large|less than|at most|exceed|maximum|greater than|range|<=/i;
 
 function lowerCap(body: JsonObject): JsonObject {
-  const members = Object.entries(body).map(([key, value]) => {
-    if (key === "generationConfig" || key === "inferenceConfig") return [key, lowerCap(object(value))];
-    return [key, capFields.includes(key) ? Math.min(number(value) ?? smallCap, smallCap) : value];
-  });
-  return Object.fromEntries(members);
+  const tooLarge = capFields.filter((path) => (number(valueAt(body, path)) ?? 0) > smallCap);
+  const patches = tooLarge.map((path) => object(path.reduceRight<Json>((value, key) => ({ [key]: value }), smallCap)));
+  return patches.reduce(merge, body);
 }
-
-export const thinkingBudget = { type: "enabled", budget_tokens: 1024 };
 
 /** Tried in this order, each at most once. */
 export const adaptations = {

@@ -2,9 +2,7 @@ import type { Call, Conversation, Prose, ToolResult, TurnContent } from "../conv
 import type { Edit } from "../conversation/edits.ts";
 import type { Deviation, Reply } from "../conversation/exchange.ts";
 import type { JsonObject } from "../json.ts";
-
-export const dialectIds = ["openai-chat", "openai-responses", "gemini", "anthropic", "bedrock-converse"] as const;
-export type DialectId = (typeof dialectIds)[number];
+import type { RequestReader } from "./outline.ts";
 
 /** What a protocol can express or promises. Probes ask for these, never for a dialect. */
 export type Feature =
@@ -33,13 +31,20 @@ export type Feature =
   | "stored-responses";
 
 /** A wire protocol, as pure functions. */
-export interface Dialect {
-  id: DialectId;
+export interface Dialect<Id extends string = string> {
+  id: Id;
   features: Feature[];
   auth: "bearer" | "x-api-key" | "x-goog-api-key";
   headers?: Record<string, string>;
   /** What follows the base URL. */
   path(model: string, streamed: boolean): string;
+  /** Matches that path, without its query, at the end of a URL. */
+  pathPattern: RegExp;
+  /** Where a body may cap the reply's tokens: the name of each field, after that of the object that holds it, if any. */
+  capFields: string[][];
+  /** Whether to suggest this dialect when an endpoint refuses another for `model`, in the words `said`. */
+  suggestion(model: string, said: string): Suggestion | undefined;
+  requests: RequestReader;
   /** Fields that the user's `body` may override. */
   defaults(request: Request): JsonObject;
   /** Those of the defaults that no request may lack. */
@@ -53,6 +58,10 @@ export interface Dialect {
   read(wire: JsonObject): TurnContent;
   edit(wire: JsonObject, edit: Edit): JsonObject;
 }
+
+/** Reasons to suggest a dialect, the best first: the error names it, most servers speak it, the model's maker does, some do. */
+export const suggestions = ["named", "common", "native", "possible"] as const;
+export type Suggestion = (typeof suggestions)[number];
 
 /** A conversation whose edits are carried out and whose results know their calls. */
 export interface Request extends Omit<Conversation, "messages" | "byReference"> {

@@ -40,6 +40,9 @@ const afterScheme = /(?<=\b(?:Bearer|bearer|Basic)(?: |%20))(?![A-Z]?[a-z]+\b(?!
 /** What is certainly a credential. No id or signature matches, so these suit replies. */
 export const credentialForms = [urlUsers, afterScheme, vendorKeys, starredKeys];
 
+export const maskCredentials = (text: string): string =>
+  credentialForms.reduce((rest, form) => rest.replace(form, redacted), text);
+
 const queryValues = /(?<=[?&;]|\\u0026)([\w.%-]{1,60})=([^\s&#"'`<>\\),]+)/g;
 const labelledValues =
   /(?<![\w-])([\w-]{2,60})((?: provided| is)?\\{0,8}["'`]? ?[:=] ?\[?\\{0,8}["'`]?)(?=((?!Bearer |Basic )[^\s"'`\\,;&<>()[\]{}]{4,300}))/g;
@@ -50,8 +53,7 @@ export const isHarmlessParameter = (name: string): boolean => /^(api[-_]?version
 
 /** Masks all that may be a key in prose or a log. Words, paths, model names and the ids of calls stay. */
 export function maskKeys(text: string): string {
-  const withoutCredentials = credentialForms.reduce((rest, form) => rest.replace(form, redacted), text);
-  const withoutQueries = withoutCredentials.replace(queryValues, (whole, name: string) =>
+  const withoutQueries = maskCredentials(text).replace(queryValues, (whole, name: string) =>
     isHarmlessParameter(name) ? whole : `${name}=${redacted}`,
   );
   return maskLabelled(withoutQueries).replace(words, (word) => {

@@ -1,6 +1,5 @@
-import { isClaude, isGemini } from "../conversation/models.ts";
-import type { DialectId } from "../dialects/dialect.ts";
 import type { Outage } from "../dialects/errors.ts";
+import { suggestDialect } from "../dialects/index.ts";
 
 /** A request that measured nothing. The message says why, and what to do. */
 export class Failure extends Error {
@@ -15,7 +14,7 @@ export class Failure extends Error {
 }
 
 interface Circumstances {
-  dialect: DialectId;
+  dialect: string;
   model: string;
   keyVariable: string | undefined;
   /** The endpoint's or the network's own words. */
@@ -50,7 +49,7 @@ export function explainOutage(cause: Cause, { dialect, model, keyVariable, said 
     "model-unavailable": ["The model is not available", "Check its id, and whether it was withdrawn."],
     "endpoint-unsupported": [
       "This endpoint does not serve the model",
-      `Try dialect ${otherDialect(dialect, model, said)}, and check that baseUrl has its version path, such as /v1.`,
+      `Try dialect ${suggestDialect(dialect, model, said)}, and check that baseUrl has its version path, such as /v1.`,
     ],
     unreachable: ["The server cannot be reached", "Check baseUrl, and that the server is running."],
     timeout: ["The server did not answer in time", "Raise --timeout if the model is slow."],
@@ -59,11 +58,4 @@ export function explainOutage(cause: Cause, { dialect, model, keyVariable, said 
   const [what, next] = advice[cause];
   const outcome = cause in outcomeOf ? outcomeOf[cause as keyof typeof outcomeOf] : (cause as Outage);
   return new Failure(outcome, `${what}: ${said.replace(/\.$/, "")}. ${next}`, said);
-}
-
-function otherDialect(dialect: DialectId, model: string, said: string): DialectId {
-  if (dialect !== "openai-chat") return "openai-chat";
-  if (/v1\/responses/.test(said)) return "openai-responses";
-  if (isGemini(model)) return "gemini";
-  return isClaude(model) ? "anthropic" : "openai-responses";
 }

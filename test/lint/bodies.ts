@@ -1,5 +1,10 @@
-import { fix } from "../../src/diagnose/lint/fix.ts";
-import { examine, lint } from "../../src/diagnose/lint/lint.ts";
+import { explain as explainError } from "../../src/diagnose/lint/errors/explain.ts";
+import { readError } from "../../src/diagnose/lint/errors/read.ts";
+import { examineText, fix } from "../../src/diagnose/lint/fix.ts";
+import { readPaste } from "../../src/diagnose/lint/paste/index.ts";
+import { report } from "../../src/diagnose/lint/report.ts";
+import { review, withOptions } from "../../src/diagnose/lint/review.ts";
+import { UsageError } from "../../src/usage-error.ts";
 
 export const signature = Buffer.from("\xfb\xef\xff a signature.", "latin1").toString("base64");
 export const dummy = "skip_thought_signature_validator";
@@ -33,7 +38,7 @@ export const claude = {
 };
 
 export const bedrock = {
-  body: (...messages) => ({ messages }),
+  body: (...messages) => ({ messages, toolConfig: { tools: [{ toolSpec: { name: "get" } }] } }),
   text: { text: "Hm." },
   thinking: (signature) => ({ reasoningContent: { reasoningText: { text: "Hm.", signature } } }),
   call: (toolUseId) => ({ toolUse: { toolUseId, name: "get", input: {} } }),
@@ -52,6 +57,19 @@ export const brief = ({ problems, warnings }) => [
   ...warnings.map(({ rule, path }) => `warning: ${rule} ${path}`),
 ];
 
-export const found = (body, model) => brief(lint(JSON.stringify(body), model));
-export const fixText = (text, consent) => fix(text, examine(text), consent);
+function requestIn(text, { error, ...options } = {}) {
+  const { requests, unreadable } = readPaste(text);
+  if (requests.length !== 1) throw new UsageError(unreadable[0]?.cause ?? "several requests");
+  return withOptions(requests, { ...options, error: error && readError(error) })[0];
+}
+
+export const lint = (text, model, options) => review(requestIn(text, { model, ...options }), 1);
+export const examine = (text, model) => examineText(text, requestIn(text, { model }).context);
+export const explain = (text, history) => explainError(readError(text), history);
+export const found = (body, model, options) => brief(lint(JSON.stringify(body), model, options));
 export const fixed = (body, consent) => JSON.parse(fixText(JSON.stringify(body), consent).text);
+
+export function fixText(text, consent, context = requestIn(text).context) {
+  const { examination, ...rest } = fix(text, context, consent);
+  return { ...rest, report: report(examination), context };
+}

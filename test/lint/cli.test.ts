@@ -1,7 +1,6 @@
 import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { lint } from "../../src/diagnose/lint/lint.ts";
 import { canary, finished, scratch, startCanary } from "../support/cli.ts";
 import { dummy, gemini, signature } from "./bodies.ts";
 
@@ -67,7 +66,7 @@ test("unusable input exits 2 with its cause", async () => {
   const huge = file("");
   truncateSync(huge, 129 * 2 ** 20);
   const cases = [
-    [[file(Buffer.from(`\ufeff${request()}`, "utf16le"))], "UTF-16"],
+    [[file(Buffer.from(request(), "utf16le"))], "UTF-16"],
     [[file(Buffer.from('{\n"input":"\xe9"}', "latin1"))], "not UTF-8 (line 2)"],
     [[join(scratch(), "absent.json")], "Cannot read"],
     [[huge], "limit of 128 MB"],
@@ -76,19 +75,3 @@ test("unusable input exits 2 with its cause", async () => {
   for (const [args, cause] of cases)
     expect(await canary(["lint", ...args])).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining(cause) });
 });
-
-test.each([
-  ["empty", " \n"],
-  ["line 2, column 12): it ends too early", '{\n"input":"ab'],
-  ["line 3, column 1): a comma", '{"input":[\n1,\n]}'],
-  ["Python", "{'input': 'x'}"],
-  ["line 2, column 9): this looks like a printed Python", '{"input":"x",\n"store":False}'],
-  ["no comments", '{// x\n"input":"x"}'],
-  ["line 2, column 1): more text follows", '{"input":"x"}\n{"input":"y"}'],
-  ["no command", "curl -d '{}'"],
-  ["Pass it with --error", error],
-  ["looks like a reply", '{"choices":[]}'],
-  ["it is a list", "[]"],
-  ["200 levels", "[".repeat(100_000)],
-  ["objects and arrays", `[${"[],".repeat(3_000_001)}`],
-])("refuses with: %s", (cause, text) => expect(() => lint(text)).toThrow(cause));

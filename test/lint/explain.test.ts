@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { explain } from "../../src/diagnose/lint/explain.ts";
-import { examine } from "../../src/diagnose/lint/lint.ts";
-import { chat, gemini, signature } from "./bodies.ts";
+import { readError } from "../../src/diagnose/lint/errors/read.ts";
+import { chat, examine, explain, gemini, signature } from "./bodies.ts";
 
 const missing = (position) =>
   `Function call is missing a thought_signature in functionCall parts. Additional data, function call \`default_api:get\` , position ${position}.`;
@@ -71,7 +70,7 @@ test.each([
 
 test("takes the status from the text", () => {
   expect(explain(google("Try later.", 503))).toMatchObject({ kind: "overloaded", retry: "yes" });
-  expect(() => explain("A shopping list")).toThrow("nothing that looks like");
+  expect(readError("A shopping list")).toBeUndefined();
 });
 
 test("a position points into a native request only where the call is there", () => {

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { explain } from "../../src/diagnose/lint/explain.ts";
-import { examine, lint } from "../../src/diagnose/lint/lint.ts";
+import { readError } from "../../src/diagnose/lint/errors/read.ts";
+import { lintBody } from "../../src/diagnose/lint/lint.ts";
 import { UsageError } from "../../src/usage-error.ts";
-import { bedrock, chat, claude, fixText, gemini, responses, signature } from "./bodies.ts";
+import { bedrock, chat, claude, examine, fixText, gemini, lint, responses, signature } from "./bodies.ts";
 
 test("a repair keeps every spelling that it does not concern", () => {
   const args = String.raw`{"b": 1.0, "2": 1e20, "1": 12345678901234567890123, "s": "\u00e9\/\\", "b": -0}`;
@@ -88,10 +88,10 @@ const consents = fc.record({
 const seeded = { seed: 6, numRuns: 3000 };
 
 function expectSettled(text, consent) {
-  const { text: once, report } = fixText(text, consent);
-  expect(report).toEqual(lint(once));
+  const { text: once, report, context } = fixText(text, consent);
+  expect(report).toEqual(lintBody(JSON.parse(once), context));
   expect([...report.problems, ...report.warnings].filter(({ fixWith }) => fixWith.includes("--fix"))).toEqual([]);
-  expect(fixText(once, consent).text).toBe(once);
+  expect(fixText(once, consent, context).text).toBe(once);
   return once;
 }
 
@@ -126,7 +126,7 @@ test("a body with any value in any place is linted or refused", () => {
     fc.property(requests, consents, fc.nat(60), fc.jsonValue({ maxDepth: 2 }), (request, consent, place, junk) => {
       let count = 0;
       const text = JSON.stringify(request, (_, member) => (count++ === place ? junk : member));
-      orRefused(() => examine(text) && expectSettled(text, consent));
+      orRefused(() => lint(text).where ?? expectSettled(text, consent));
     }),
     seeded,
   );
@@ -137,8 +137,8 @@ test("damaged text is linted, explained or refused", () => {
     fc.property(requests, fc.nat(400), fc.nat(5), fc.string({ maxLength: 3 }), (request, at, cut, junk) => {
       const whole = JSON.stringify(request);
       const text = whole.slice(0, at) + junk + whole.slice(at + cut);
-      orRefused(() => expectSettled(text, {}));
-      orRefused(() => expect(explain(text).remedies).not.toEqual([]));
+      orRefused(() => expect(lint(text).problems).toBeInstanceOf(Array));
+      expect(readError(`Error: ${text}`).message).not.toBe("");
     }),
     { ...seeded, numRuns: 1000 },
   );

@@ -1,13 +1,11 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { turnsOf } from "../../src/conversation/conversation.ts";
-import { explain } from "../../src/diagnose/lint/explain.ts";
-import { examine, lint } from "../../src/diagnose/lint/lint.ts";
 import { dialects } from "../../src/dialects/index.ts";
 import { prepare } from "../../src/dialects/prepare.ts";
 import { runProbes } from "../../src/index.ts";
 import { writeJson } from "../../src/json.ts";
 import { startSimulator } from "../../src/simulator/index.ts";
-import { brief, fixText } from "./bodies.ts";
+import { brief, examine, explain, fixText, lint } from "./bodies.ts";
 
 // The last column is what dropping the current turn's signature must give.
 describe.each([

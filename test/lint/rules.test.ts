@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { lint } from "../../src/diagnose/lint/lint.ts";
-import { bedrock, chat, claude, dummy, fixed, found, gemini, responses, signature } from "./bodies.ts";
+import { bedrock, chat, claude, dummy, fixed, found, gemini, lint, responses, signature } from "./bodies.ts";
 
 describe("gemini", () => {
   const { body, prompt, model, user, call, result } = gemini;
@@ -261,13 +260,13 @@ describe("openai-responses", () => {
 
   test.each([
     [[], body(prompt, reasoning("gAAA-_=="), call("a"), call("b"), result("a"), result("b"))],
-    [[], body(prompt, call("a"), result("a"), call("a"), result("a"))],
+    [[], { ...body(prompt, call("a"), result("a"), call("a"), result("a")), model: "gpt-4.1" }],
     [[], { ...body(result("a")), previous_response_id: "resp_1" }],
     [[], body(prompt, { type: "item_reference", id: "fc_a" }, result("a"))],
     [[], { ...body(prompt, reasoning(), call("a"), result("a")), store: undefined }],
     [[], body(prompt, { ...reasoning(), content: [{ type: "reasoning_text", text: "Hm." }] }, call("a"), result("a"))],
     [["result-orphan input[0]"], body(result("a"))],
-    [["result-missing input[1]"], body(prompt, call("a"))],
+    [["result-missing input[2]"], body(prompt, reasoning("x"), call("a"))],
     [["signature-missing input[1]"], body(prompt, reasoning(), call("a"), result("a"))],
     [["reasoning-dangling input[1]"], body(prompt, reasoning("x"), prompt)],
   ])("finds %j in case %#", (findings, request) => expect(found(request)).toEqual(findings));

@@ -1,60 +1,69 @@
-import type { Block, Entry, Outline } from "./outline/outline.ts";
+import type { DialectId } from "../../dialects/index.ts";
+import type { Block, Outline, OutlineEntry, SignatureRules, Traits } from "../../dialects/outline.ts";
 
 /** One reply of the model, with the results that answer it. */
-export interface Step {
-  entries: Entry[];
+export interface ModelStep {
+  entries: OutlineEntry[];
   /** The index of its last entry. */
   end: number;
   blocks: Block[];
-  calls: Call[];
+  calls: SentCall[];
   /** In the order sent. */
   answers: Answer[];
   /** It comes after the newest user prompt. */
   current: boolean;
 }
 
-export interface Call {
+export interface SentCall {
   block: Block;
-  step: Step;
+  step: ModelStep;
   order: number;
   answer?: Answer;
 }
 
-export interface Result {
+export interface SentResult {
   block: Block;
-  entry: Entry;
+  entry: OutlineEntry;
   /** The index of its entry. */
   index: number;
   /** Nothing but results lies between this and the newest step. */
-  follows?: Step;
+  follows?: ModelStep;
 }
 
-export interface Answer extends Result {
-  call: Call;
+export interface Answer extends SentResult {
+  call: SentCall;
 }
 
-export interface History extends Outline {
-  steps: Step[];
+/** A request's outline, with what is known of where it went. */
+export interface SentRequest extends Outline {
+  dialect: DialectId;
+  traits: Traits;
+  model?: string;
+  signer?: SignatureRules;
+}
+
+export interface PairedHistory extends SentRequest {
+  steps: ModelStep[];
   /** Results that answer nothing. `repeats` is the answer that got there first. */
-  surplus: { result: Result; repeats?: Answer }[];
+  surplus: { result: SentResult; repeats?: Answer }[];
 }
 
-const has = (entry: Entry | undefined, kind: Block["kind"]) => entry?.blocks.some((block) => block.kind === kind);
+const has = (entry: OutlineEntry | undefined, kind: Block["kind"]) =>
+  entry?.blocks.some((block) => block.kind === kind);
 
 /** Groups entries into steps and pairs results with calls. */
-export function readHistory(outline: Outline): History {
-  const { entries, dialect } = outline;
-  const history: History = { ...outline, steps: [], surplus: [] };
+export function readHistory(request: SentRequest): PairedHistory {
+  const { entries, traits } = request;
+  const history: PairedHistory = { ...request, steps: [], surplus: [] };
   // Text that travels beside results does not start a turn.
   const turnStart = entries.findLastIndex((entry) => entry.role === "user" && !has(entry, "result"));
   const pairing = new Pairing(history);
-  let step: Step | undefined;
-  let follows: Step | undefined;
+  let step: ModelStep | undefined;
+  let follows: ModelStep | undefined;
 
   for (const [index, entry] of entries.entries()) {
     if (entry.role === "assistant" || has(entry, "call")) {
-      // Providers read neighbouring assistant messages as one, except in Chat Completions.
-      const joins = dialect !== "openai-chat" || (has(entry, "call") && has(entries[index - 1], "call"));
+      const joins = traits.neighbours !== "separate" || (has(entry, "call") && has(entries[index - 1], "call"));
       if (!step || step.end !== index - 1 || !joins) {
         pairing.settle(step);
         step = { entries: [], end: index, blocks: [], calls: [], answers: [], current: index > turnStart };
@@ -75,26 +84,26 @@ export function readHistory(outline: Outline): History {
 }
 
 class Pairing {
-  readonly #history: History;
+  readonly #history: PairedHistory;
   /** The newest calls with each id, last first. Servers may number calls afresh in every reply. */
-  readonly #byId = new Map<string | undefined, Call[]>();
-  #pending: Result[] = [];
+  readonly #byId = new Map<string | undefined, SentCall[]>();
+  #pending: SentResult[] = [];
 
-  constructor(history: History) {
+  constructor(history: PairedHistory) {
     this.#history = history;
   }
 
-  add(result: Result): void {
+  add(result: SentResult): void {
     this.#pending.push(result);
   }
 
   /** Pairs the results that came after `step`: first by id, then what is left by name and order. */
-  settle(step: Step | undefined): void {
+  settle(step: ModelStep | undefined): void {
     const calls = step?.calls ?? [];
     if (calls.length === 0 && this.#pending.length === 0) return;
     for (const [id, group] of queues(calls, ({ id }) => id)) if (id) this.#byId.set(id, group);
-    const paired = new Map<Result, Call>();
-    const pair = (result: Result, group: Call[] | undefined): boolean => {
+    const paired = new Map<SentResult, SentCall>();
+    const pair = (result: SentResult, group: SentCall[] | undefined): boolean => {
       // The last call of a group stays in it, to show what a further result repeats.
       while (group && group.length > 1 && group.at(-1)?.answer) group.pop();
       const call = group?.at(-1);
@@ -108,7 +117,7 @@ class Pairing {
 
     const rest = this.#pending.filter((result) => !pair(result, this.#byId.get(result.block.id)));
     if (rest.length > 0) {
-      const nameOf = ({ name }: Block) => (this.#history.dialect === "gemini" ? name : undefined);
+      const nameOf = ({ name }: Block) => (this.#history.traits.callIds === "optional" ? name : undefined);
       const all = queues(calls, () => undefined);
       const named = queues(calls, nameOf);
       const withoutId = queues(
@@ -129,8 +138,8 @@ class Pairing {
   }
 }
 
-function queues(calls: Call[], keyOf: (block: Block) => string | undefined): Map<string | undefined, Call[]> {
-  const groups = new Map<string | undefined, Call[]>();
+function queues(calls: SentCall[], keyOf: (block: Block) => string | undefined): Map<string | undefined, SentCall[]> {
+  const groups = new Map<string | undefined, SentCall[]>();
   for (const call of calls.toReversed()) {
     const key = keyOf(call.block);
     if (!groups.get(key)?.push(call)) groups.set(key, [call]);

@@ -1,83 +1,73 @@
-import type { DialectId } from "../../dialects/dialect.ts";
-import { type History, readHistory } from "./history.ts";
-import { outline } from "./outline/index.ts";
-import { type RuleId, rules, type Severity } from "./rules/catalog.ts";
-import type { Consent, Finding } from "./rules/finding.ts";
+import type { PresetName } from "../../config/presets.ts";
+import { type DialectId, dialects } from "../../dialects/index.ts";
+import type { Flaw } from "../../dialects/outline.ts";
+import { type JsonObject, string, writeJson } from "../../json.ts";
+import { type JsonPath, valueAt } from "../../json-path.ts";
+import { confirm } from "./errors/confirm.ts";
+import type { ProviderError } from "./errors/read.ts";
+import { type PairedHistory, readHistory } from "./history.ts";
+import { type LintReport, report } from "./report.ts";
 import { checkGeminiSignatures } from "./rules/gemini-signatures.ts";
 import { checkLayout } from "./rules/layout.ts";
 import { checkPairing } from "./rules/pairing.ts";
 import { checkReasoning } from "./rules/reasoning.ts";
 import { checkSignatureValues } from "./rules/signature-values.ts";
-import { Draft } from "./source/draft.ts";
-import { parseRequest } from "./source/parse.ts";
-import { pathText } from "./source/path.ts";
+import { checkDemands, demandsOn } from "./rules/vendors.ts";
+import { remove, type Violation } from "./rules/violation.ts";
 
-export interface Diagnostic {
-  severity: Severity;
-  rule: RuleId;
-  path: string;
-  message: string;
-  cause: string;
-  fix: string;
-  /** Each is a set of options that repairs it. */
-  fixWith: string[];
-}
-
-export interface Report {
+/** What is known of a request besides its body. */
+export interface LintContext {
   dialect: DialectId;
+  /** It overrides the one that the body names. */
   model?: string;
-  problems: Diagnostic[];
-  warnings: Diagnostic[];
+  /** Without it, the model's maker is taken for the vendor. */
+  vendor?: PresetName;
+  /** What the provider answered. */
+  error?: ProviderError;
+  /** The history was given alone, so the fields around it are unknown. */
+  historyOnly?: boolean;
 }
 
 export interface Examination {
-  history: History;
-  findings: Finding[];
-  draft: Draft;
+  history: PairedHistory;
+  violations: Violation[];
 }
 
-/** Throws `UsageError` if `text` is not a request body. */
-export function examine(text: string, model?: string): Examination {
-  const history = readHistory(outline(parseRequest(text), model));
-  const draft = new Draft(text);
-  const findings = [
-    ...checkPairing(history, draft),
+export const lintBody = (body: JsonObject, context: LintContext): LintReport => report(examine(body, context));
+
+/** `textAt` gives a part of the body as it was written, where parsing may have rounded its numbers. */
+export function examine(
+  body: JsonObject,
+  context: LintContext,
+  textAt = (path: JsonPath) => writeJson(valueAt(body, path)),
+): Examination {
+  const { dialect, vendor, error, historyOnly } = context;
+  const { outline, flaws, traits } = dialects[dialect].requests;
+  const model = context.model || string(body.model ?? body.modelId) || undefined;
+  const outlined = outline(body);
+  const history = readHistory({ ...outlined, dialect, traits, model, signer: traits.signer(model, outlined) });
+
+  const demands = demandsOn(history, vendor);
+  // A history may have been printed after the reply was added to it.
+  if (historyOnly) demands.delete("user-last");
+  if (error?.demand)
+    demands.set(error.demand, { who: "The provider", ...demands.get(error.demand), severity: "problem" });
+  const violations = [
+    ...checkPairing(history, textAt),
     ...checkLayout(history),
+    ...Array.from(flaws(body), toViolation).filter(({ rule }) => !historyOnly || rule !== "tools-missing"),
     ...checkGeminiSignatures(history),
     ...checkReasoning(history),
     ...checkSignatureValues(history),
+    ...checkDemands(history, demands),
   ];
-  return { history, findings, draft };
+  return { history, violations: error ? confirm(violations, error, history, body) : violations };
 }
 
-const flags: Record<keyof Consent, string> = {
-  dummySignature: "--fix --dummy-signature",
-  stripEarlierSignatures: "--fix --strip-earlier-signatures",
-  mergeInterleaved: "--fix --merge-interleaved",
-};
-
-export function toDiagnostic({ rule, path, message, severity, cause, fix, repairs = [] }: Finding): Diagnostic {
-  const usual = rules[rule];
-  return {
-    severity: severity ?? usual.severity,
-    rule,
-    path: pathText(path),
-    message,
-    cause: cause ?? usual.cause,
-    fix: fix ?? usual.fix,
-    fixWith: repairs.map(({ needs }) => (needs ? flags[needs] : "--fix")),
-  };
-}
-
-export function report({ history, findings }: Examination): Report {
-  const position = ({ path }: Finding) => (typeof path[1] === "number" ? path[1] : 0);
-  const diagnostics = findings.toSorted((a, b) => position(a) - position(b)).map(toDiagnostic);
-  return {
-    dialect: history.dialect,
-    model: history.model,
-    problems: diagnostics.filter(({ severity }) => severity === "problem"),
-    warnings: diagnostics.filter(({ severity }) => severity === "warning"),
-  };
-}
-
-export const lint = (text: string, model?: string): Report => report(examine(text, model));
+const toViolation = ({ kind, path, message, tolerated, removable }: Flaw): Violation => ({
+  rule: kind,
+  path,
+  message,
+  severity: tolerated ? "warning" : "problem",
+  repairs: removable ? [{ changes: [remove(path)] }] : undefined,
+});

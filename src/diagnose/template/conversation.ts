@@ -1,6 +1,6 @@
 /** The second turn of a tool exchange, in the form that chat templates and OpenAI-style servers take. */
 
-export interface Exchange {
+export interface ToolRound {
   calls: { id: string; city: string }[];
   results: { id: string; code: string }[];
 }
@@ -29,7 +29,7 @@ const tool = {
   },
 };
 
-export function conversation({ calls, results }: Exchange, shape: Shape) {
+export function conversation({ calls, results }: ToolRound, shape: Shape) {
   const content = (text: string) => (shape.content === "parts" ? [{ type: "text", text }] : text);
   const toolCalls = calls.map(({ id, city }) => ({
     id,
@@ -46,4 +46,4 @@ export function conversation({ calls, results }: Exchange, shape: Shape) {
   };
 }
 
-export type Conversation = ReturnType<typeof conversation>;
+export type TemplateInput = ReturnType<typeof conversation>;

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import type { ChatTemplate } from "./file.ts";
-import { cannotRender, type Finding } from "./finding.ts";
+import { cannotRender, type Judgement } from "./judgement.ts";
 
 const MEGABYTES = 256;
 
@@ -9,7 +9,7 @@ const MEGABYTES = 256;
  * A template is a program from a stranger, so it runs in a process of its own with capped memory. A thread would not
  * do: one huge allocation there ends the whole process.
  */
-export function judgeTemplate(template: ChatTemplate): Finding {
+export function judgeTemplate(template: ChatTemplate): Judgement {
   const worker = fileURLToPath(new URL("template-worker.js", import.meta.url));
   const { status, stdout, stderr, error } = spawnSync(process.execPath, [`--max-old-space-size=${MEGABYTES}`, worker], {
     input: JSON.stringify(template),

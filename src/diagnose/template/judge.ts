@@ -1,12 +1,27 @@
 import { clip } from "../../text.ts";
-import { type Conversation, conversation, type Exchange, FIRST, QUESTION, SECOND, type Shape } from "./conversation.ts";
-import { cannotRender, evidence, type Finding, Refusal, RenderError, type Verdict } from "./finding.ts";
+import {
+  conversation,
+  FIRST,
+  QUESTION,
+  SECOND,
+  type Shape,
+  type TemplateInput,
+  type ToolRound,
+} from "./conversation.ts";
+import {
+  cannotRender,
+  evidence,
+  type Judgement,
+  RenderError,
+  TemplateRefusal,
+  type TemplateVerdict,
+} from "./judgement.ts";
 
-export type Renderer = (conversation: Conversation) => string | Promise<string>;
-type Render = (exchange: Exchange) => Promise<string>;
+export type Renderer = (conversation: TemplateInput) => string | Promise<string>;
+type Render = (exchange: ToolRound) => Promise<string>;
 
 /** A template is blamed only for what it does in the shape that suits it best. */
-const BEST_FIRST: Verdict[] = [
+const BEST_FIRST: TemplateVerdict[] = [
   "keeps-pairing",
   "positional",
   "refuses-reordered",
@@ -19,25 +34,26 @@ const BEST_FIRST: Verdict[] = [
 const NEEDS_NULL =
   "Calls are written only beside null content: a server that passes empty text, as llama.cpp does, loses them.";
 
-export async function judge(renderer: Renderer, shapes: [Shape, ...Shape[]]): Promise<Finding> {
-  const findings: Finding[] = [];
+export async function judge(renderer: Renderer, shapes: [Shape, ...Shape[]]): Promise<Judgement> {
+  const judgements: Judgement[] = [];
   for (const shape of shapes) {
     const render: Render = async (exchange) => trusted(await renderer(conversation(exchange, shape)));
     try {
-      const finding = await examine(render);
-      if (finding.verdict === "keeps-pairing" || finding.verdict === "positional") {
-        const needsNull = shape.noText === null && findings.some(({ verdict }) => verdict === "drops-calls");
-        return needsNull ? { ...finding, summary: `${finding.summary} ${NEEDS_NULL}` } : finding;
+      const judgement = await examine(render);
+      if (judgement.verdict === "keeps-pairing" || judgement.verdict === "positional") {
+        const needsNull = shape.noText === null && judgements.some(({ verdict }) => verdict === "drops-calls");
+        return needsNull ? { ...judgement, summary: `${judgement.summary} ${NEEDS_NULL}` } : judgement;
       }
-      findings.push(finding);
+      judgements.push(judgement);
     } catch (error) {
       if (!(error instanceof RenderError)) throw error;
-      const refused = error instanceof Refusal ? "The template refuses even a single call and its result: " : "";
-      findings.push(cannotRender(refused + error.message));
+      const refused =
+        error instanceof TemplateRefusal ? "The template refuses even a single call and its result: " : "";
+      judgements.push(cannotRender(refused + error.message));
     }
   }
-  const rank = (finding: Finding) => BEST_FIRST.indexOf(finding.verdict);
-  return findings.reduce((best, finding) => (rank(finding) < rank(best) ? finding : best));
+  const rank = (judgement: Judgement) => BEST_FIRST.indexOf(judgement.verdict);
+  return judgements.reduce((best, judgement) => (rank(judgement) < rank(best) ? judgement : best));
 }
 
 function trusted(prompt: string): string {
@@ -51,7 +67,7 @@ function trusted(prompt: string): string {
 }
 
 /** Two calls and their results, with up to three changes. Only `exchanged` changes which city has which code. */
-function exchange({ reversed = false, exchanged = false, renamed = false } = {}): Exchange {
+function exchange({ reversed = false, exchanged = false, renamed = false } = {}): ToolRound {
   const [a, b] = renamed ? [SECOND.id, FIRST.id] : [FIRST.id, SECOND.id];
   const [x, y] = exchanged ? [SECOND.code, FIRST.code] : [FIRST.code, SECOND.code];
   const calls = [
@@ -67,36 +83,36 @@ function exchange({ reversed = false, exchanged = false, renamed = false } = {})
 
 const PLAIN = exchange();
 const REVERSED = exchange({ reversed: true });
-const SINGLE: Exchange = { calls: PLAIN.calls.slice(0, 1), results: PLAIN.results.slice(0, 1) };
+const SINGLE: ToolRound = { calls: PLAIN.calls.slice(0, 1), results: PLAIN.results.slice(0, 1) };
 
 /** Every way to send one meaning. Trading the ids shows up a template that prints or sorts them on results alone. */
-const spellings = (exchanged: boolean): Exchange[] =>
+const spellings = (exchanged: boolean): ToolRound[] =>
   [false, true].flatMap((renamed) => [true, false].map((reversed) => exchange({ reversed, exchanged, renamed })));
 
-async function examine(render: Render): Promise<Finding> {
+async function examine(render: Render): Promise<Judgement> {
   const plain = await orRefusal(render(PLAIN));
-  if (plain instanceof Refusal) {
+  if (plain instanceof TemplateRefusal) {
     await render(SINGLE);
     return refusal("refuses-parallel", "takes one call in a turn, but refuses two", plain);
   }
   const lost = losses(plain, PLAIN);
   if (lost) return lost;
   const reversed = await orRefusal(render(REVERSED));
-  if (reversed instanceof Refusal) {
+  if (reversed instanceof TemplateRefusal) {
     return refusal("refuses-reordered", "takes results in call order, but refuses them reversed", reversed);
   }
   return losses(reversed, REVERSED) ?? compare(render);
 }
 
-async function orRefusal(prompt: Promise<string>): Promise<string | Refusal> {
-  return prompt.catch((error: unknown) => (error instanceof Refusal ? error : Promise.reject(error)));
+async function orRefusal(prompt: Promise<string>): Promise<string | TemplateRefusal> {
+  return prompt.catch((error: unknown) => (error instanceof TemplateRefusal ? error : Promise.reject(error)));
 }
 
-function refusal(verdict: Verdict, what: string, { message }: Refusal): Finding {
+function refusal(verdict: TemplateVerdict, what: string, { message }: TemplateRefusal): Judgement {
   return { verdict, summary: `The template ${what}: ${clip(message, 400)}` };
 }
 
-function losses(prompt: string, sent: Exchange): Finding | undefined {
+function losses(prompt: string, sent: ToolRound): Judgement | undefined {
   const missing = (values: string[]) => values.filter((value) => !prompt.toLowerCase().includes(value.toLowerCase()));
   const cities = missing(sent.calls.map(({ city }) => city));
   const codes = missing(sent.results.map(({ code }) => code));
@@ -110,10 +126,10 @@ function losses(prompt: string, sent: Exchange): Finding | undefined {
 }
 
 /** The pairing is lost exactly when two exchanges of opposite meaning give the same bytes. */
-async function compare(render: Render): Promise<Finding> {
+async function compare(render: Render): Promise<Judgement> {
   const [right, swapped] = [spellings(false), spellings(true)];
   const prompts = await renderSteadily(render, [...right, ...swapped]);
-  const promptOf = (sent: Exchange | undefined) => (sent && prompts.get(sent)) ?? "";
+  const promptOf = (sent: ToolRound | undefined) => (sent && prompts.get(sent)) ?? "";
   for (const one of right) {
     const prompt = promptOf(one);
     const twin = swapped.find((other) => promptOf(other) === prompt);
@@ -135,10 +151,10 @@ async function compare(render: Render): Promise<Finding> {
 }
 
 /** A template may print the time. Prompts that differ for that reason must not pass for a kept pairing. */
-async function renderSteadily(render: Render, exchanges: Exchange[]): Promise<Map<Exchange, string>> {
+async function renderSteadily(render: Render, exchanges: ToolRound[]): Promise<Map<ToolRound, string>> {
   for (let attempt = 0; attempt < 3; attempt++) {
     const before = await render(PLAIN);
-    const prompts = new Map<Exchange, string>();
+    const prompts = new Map<ToolRound, string>();
     for (const sent of exchanges) prompts.set(sent, await render(sent));
     if (before === (await render(PLAIN))) return prompts;
   }

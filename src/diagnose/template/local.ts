@@ -1,9 +1,9 @@
 import { createContext, runInContext } from "node:vm";
 import type { Shape } from "./conversation.ts";
 import type { ChatTemplate } from "./file.ts";
-import { cannotRender, type Finding, RenderError } from "./finding.ts";
 import { compile } from "./jinja/interpreter.ts";
 import { judge } from "./judge.ts";
+import { cannotRender, type Judgement, RenderError } from "./judgement.ts";
 
 const SECONDS = 5;
 
@@ -20,7 +20,7 @@ const SHAPES: [Shape, ...Shape[]] = [
 class OutOfTime extends Error {}
 
 /** Judges a template with the built-in Jinja engine. Time is limited here; memory is limited in isolate.ts. */
-export async function judgeLocally({ text, tokens }: ChatTemplate): Promise<Finding> {
+export async function judgeLocally({ text, tokens }: ChatTemplate): Promise<Judgement> {
   const attempt = limitedTo(SECONDS);
   const settings = { bos_token: "<bos>", eos_token: "<eos>", ...tokens, add_generation_prompt: true };
   try {

@@ -3,9 +3,9 @@ import { z } from "zod";
 import { clip, oneLine } from "../../text.ts";
 import { dispatcherFor } from "../../transport/proxy.ts";
 import { UsageError } from "../../usage-error.ts";
-import { type Conversation, conversation, type Shape } from "./conversation.ts";
-import { type Finding, Refusal, RenderError } from "./finding.ts";
+import { conversation, type Shape, type TemplateInput } from "./conversation.ts";
 import { judge } from "./judge.ts";
+import { type Judgement, RenderError, TemplateRefusal } from "./judgement.ts";
 
 export interface ServerOptions {
   model?: string | undefined;
@@ -15,7 +15,7 @@ export interface ServerOptions {
   env: NodeJS.ProcessEnv;
 }
 
-export interface ServerFinding extends Finding {
+export interface ServerFinding extends Judgement {
   server: "llama.cpp" | "ollama";
   model?: string | undefined;
 }
@@ -50,13 +50,13 @@ export function serverRoot(address: string): string {
 /** Judges the prompts that a running llama.cpp or Ollama server says it would give its model. */
 export async function judgeServer(root: string, options: ServerOptions): Promise<ServerFinding> {
   const ask: Ask = (path, body) => send(root + path, body, options);
-  const apply = (sent: Partial<Conversation>) => ask("/apply-template", { model: options.model, ...sent });
+  const apply = (sent: Partial<TemplateInput>) => ask("/apply-template", { model: options.model, ...sent });
 
   const hello = await apply({ messages: conversation({ calls: [], results: [] }, OPENAI).messages.slice(0, 1) });
   if (hello.status !== 404 && hello.status !== 405) {
     if (hello.status === 200 && parse(hello, llamaPrompt) === undefined) throw unknownServer(root);
-    const finding = await judge(async (sent) => promptIn(await apply(sent), llamaPrompt), [OPENAI]);
-    return { ...finding, server: "llama.cpp", model: options.model };
+    const judgement = await judge(async (sent) => promptIn(await apply(sent), llamaPrompt), [OPENAI]);
+    return { ...judgement, server: "llama.cpp", model: options.model };
   }
 
   const names = parse(await ask("/api/tags"), ollamaModels)?.models.map(({ name }) => name);
@@ -64,11 +64,11 @@ export async function judgeServer(root: string, options: ServerOptions): Promise
   const model = chooseModel(names, options.model);
   // A version that cannot show its prompt would answer instead, so the answer is kept to one token.
   const settings = { model, stream: false, _debug_render_only: true, options: { num_predict: 1 } };
-  const finding = await judge(
+  const judgement = await judge(
     async (sent) => promptIn(await ask("/api/chat", { ...settings, ...sent }), ollamaPrompt),
     [OLLAMA],
   );
-  return { ...finding, server: "ollama", model };
+  return { ...judgement, server: "ollama", model };
 }
 
 function unknownServer(root: string): UsageError {
@@ -97,7 +97,9 @@ function promptIn(reply: Reply, schema: z.ZodType<string>): string {
   if (prompt !== undefined) return prompt;
   if (reply.status === 200) throw new RenderError("The server did not show its prompt. A newer version may.");
   const raised = /Jinja Exception: (.*)/s.exec(messageOf(reply))?.[1];
-  throw raised ? new Refusal(raised) : new RenderError(`The server answered ${reply.status}: ${messageOf(reply)}`);
+  throw raised
+    ? new TemplateRefusal(raised)
+    : new RenderError(`The server answered ${reply.status}: ${messageOf(reply)}`);
 }
 
 async function send(url: string, body: object | undefined, { apiKey, timeout, env }: ServerOptions): Promise<Reply> {

@@ -1,4 +1,4 @@
-/** The process that runs a template: a ChatTemplate on standard input, a Finding on standard output. */
+/** The process that runs a template: a ChatTemplate on standard input, a Judgement on standard output. */
 import { json } from "node:stream/consumers";
 import type { ChatTemplate } from "./file.ts";
 import { judgeLocally } from "./local.ts";

@@ -1,11 +1,13 @@
+import { isClaude } from "../../conversation/models.ts";
 import { type JsonObject, object, string } from "../../json.ts";
 import { toStop, total } from "../common.ts";
 import { type Decoded, type Dialect, defaultMaxTokens } from "../dialect.ts";
+import { requests } from "./outline.ts";
 import { encode, thinkingFields } from "./request.ts";
 import { assemble } from "./stream.ts";
 import { edit, read } from "./turn.ts";
 
-export const anthropic: Dialect = {
+export const anthropic: Dialect<"anthropic"> = {
   id: "anthropic",
   features: [
     "call-ids",
@@ -24,6 +26,10 @@ export const anthropic: Dialect = {
   auth: "x-api-key",
   headers: { "anthropic-version": "2023-06-01" },
   path: () => "/messages",
+  pathPattern: /\/messages$/,
+  capFields: [["max_tokens"]],
+  suggestion: (model) => (isClaude(model) ? "native" : undefined),
+  requests,
   defaults: (request) => ({ max_tokens: defaultMaxTokens, ...thinkingFields(request) }),
   requiredFields: ["max_tokens"],
   encode,

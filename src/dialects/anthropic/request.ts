@@ -1,7 +1,8 @@
 import { hasTrait } from "../../conversation/models.ts";
 import type { JsonObject } from "../../json.ts";
-import { thinkingBudget } from "../adaptations.ts";
 import { allowsThinking, type Request, type Step } from "../dialect.ts";
+
+export const thinkingBudget = { type: "enabled", budget_tokens: 1024 };
 
 /** A budget makes the model think every time, so it is asked for wherever the name does not rule it out. */
 export function thinkingFields(request: Request): JsonObject | undefined {

@@ -3,11 +3,12 @@ import { isObject, type JsonObject, object, string } from "../../json.ts";
 import { thinkingFields } from "../anthropic/request.ts";
 import { toStop, total } from "../common.ts";
 import { type Decoded, type Dialect, defaultMaxTokens } from "../dialect.ts";
+import { requests } from "./outline.ts";
 import { encode } from "./request.ts";
 import { assemble } from "./stream.ts";
 import { edit, read } from "./turn.ts";
 
-export const bedrockConverse: Dialect = {
+export const bedrockConverse: Dialect<"bedrock-converse"> = {
   id: "bedrock-converse",
   features: [
     "call-ids",
@@ -20,6 +21,10 @@ export const bedrockConverse: Dialect = {
   ],
   auth: "bearer",
   path: (model, streamed) => `/model/${encodeURIComponent(model)}/${streamed ? "converse-stream" : "converse"}`,
+  pathPattern: /\/model\/.+\/converse(-stream)?$/,
+  capFields: [["inferenceConfig", "maxTokens"]],
+  suggestion: () => undefined,
+  requests,
   defaults: (request) => ({
     inferenceConfig: { maxTokens: defaultMaxTokens },
     additionalModelRequestFields: isClaude(request.model) ? thinkingFields(request) : undefined,

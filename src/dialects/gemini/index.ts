@@ -1,11 +1,13 @@
+import { isGemini } from "../../conversation/models.ts";
 import { type JsonObject, object, objects, string } from "../../json.ts";
 import { toStop, total } from "../common.ts";
 import { BrokenReply, type Decoded, type Dialect, defaultMaxTokens } from "../dialect.ts";
+import { requests } from "./outline.ts";
 import { encode } from "./request.ts";
 import { assemble } from "./stream.ts";
 import { edit, read } from "./turn.ts";
 
-export const gemini: Dialect = {
+export const gemini: Dialect<"gemini"> = {
   id: "gemini",
   features: [
     "native-signatures",
@@ -24,6 +26,10 @@ export const gemini: Dialect = {
       .join("/");
     return `/models/${name}:${streamed ? "streamGenerateContent?alt=sse" : "generateContent"}`;
   },
+  pathPattern: /\/models\/.+:(streamG|g)enerateContent$/,
+  capFields: [["generationConfig", "maxOutputTokens"]],
+  suggestion: (model) => (isGemini(model) ? "native" : undefined),
+  requests,
   defaults: () => ({ generationConfig: { maxOutputTokens: defaultMaxTokens } }),
   encode,
   assemble,

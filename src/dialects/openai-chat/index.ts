@@ -1,11 +1,12 @@
 import { type JsonObject, number, object, objects, string } from "../../json.ts";
 import { declined, isRefusalPart, toStop } from "../common.ts";
 import { BrokenReply, type Decoded, type Dialect } from "../dialect.ts";
+import { requests } from "./outline.ts";
 import { defaults, encode } from "./request.ts";
 import { assemble } from "./stream.ts";
 import { edit, read } from "./turn.ts";
 
-export const openaiChat: Dialect = {
+export const openaiChat: Dialect<"openai-chat"> = {
   id: "openai-chat",
   features: [
     "call-ids",
@@ -24,6 +25,10 @@ export const openaiChat: Dialect = {
   ],
   auth: "bearer",
   path: () => "/chat/completions",
+  pathPattern: /\/chat\/completions$/,
+  capFields: [["max_tokens"], ["max_completion_tokens"]],
+  suggestion: () => "common",
+  requests,
   defaults,
   encode,
   assemble,

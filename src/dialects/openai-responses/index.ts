@@ -1,11 +1,12 @@
 import { type JsonObject, object, objects, string } from "../../json.ts";
 import { declined, isRefusalPart, toStop, total } from "../common.ts";
 import { BrokenReply, type Decoded, type Dialect } from "../dialect.ts";
+import { requests } from "./outline.ts";
 import { defaults, encode } from "./request.ts";
 import { assemble } from "./stream.ts";
 import { edit, read } from "./turn.ts";
 
-export const openaiResponses: Dialect = {
+export const openaiResponses: Dialect<"openai-responses"> = {
   id: "openai-responses",
   features: [
     "call-ids",
@@ -23,6 +24,10 @@ export const openaiResponses: Dialect = {
   ],
   auth: "bearer",
   path: () => "/responses",
+  pathPattern: /\/responses$/,
+  capFields: [["max_output_tokens"]],
+  suggestion: (_, said) => (said.includes("v1/responses") ? "named" : "possible"),
+  requests,
   defaults,
   encode,
   assemble,

@@ -1,26 +1,25 @@
 import { dummySignature } from "../../../conversation/edits.ts";
-import type { History, Step } from "../history.ts";
-import type { Block, Signature } from "../outline/outline.ts";
-import type { Change } from "../source/draft.ts";
-import { type Path, pathText } from "../source/path.ts";
+import type { Block, Signature } from "../../../dialects/outline.ts";
+import { type JsonPath, pathText } from "../../../json-path.ts";
+import type { ModelStep, PairedHistory } from "../history.ts";
+import type { JsonChange } from "../source/draft.ts";
 import { rules } from "./catalog.ts";
-import { describe, type Finding, type Repair, remove } from "./finding.ts";
 import { mergeCalls } from "./layout.ts";
 import { signaturesOf } from "./signature-values.ts";
-import { signer } from "./signer.ts";
+import { describe, type Repair, remove, type Violation } from "./violation.ts";
 
 /** A signed step that the steps after it may have been torn from. */
 interface Origin {
-  lastCall: Path;
+  lastCall: JsonPath;
   ids: Set<string | undefined>;
 }
 
 /** From Gemini 3 on, the first call of every step in the current turn carries a signature. */
-export function* checkGeminiSignatures(history: History): Generator<Finding> {
-  const required = signer(history) === "gemini";
+export function* checkGeminiSignatures(history: PairedHistory): Generator<Violation> {
+  const required = history.signer === "gemini";
   let origin: Origin | undefined;
   for (const step of history.steps) {
-    if (history.dialect === "gemini") yield* straySignatures(step);
+    yield* straySignatures(step);
     const first = step.calls[0]?.block;
     const last = step.calls.at(-1)?.block;
     // Calls that are split over several messages are brought together first, and only then moved again.
@@ -39,13 +38,12 @@ export function* checkGeminiSignatures(history: History): Generator<Finding> {
   }
 }
 
-/** Gateways also keep a call's signature on the message. Google's own field there is for the text alone. */
-function isSigned({ entries }: Step, first: Block): boolean {
-  const isForCalls = ({ path }: Signature) => path[2] !== "extra_content";
-  return first.signatures.length > 0 || entries.some(({ signatures }) => signatures.some(isForCalls));
+/** Gateways also keep a call's signature on the message. */
+function isSigned({ entries }: ModelStep, first: Block): boolean {
+  return first.signatures.length > 0 || entries.some(({ signatures }) => signatures.some(({ textOnly }) => !textOnly));
 }
 
-function moveOnto(part: Block, { path, value }: Signature, leaving: Path): Repair[] {
+function moveOnto(part: Block, { path, value }: Signature, leaving: JsonPath): Repair[] {
   const own = part.signatures.find(({ stray }) => !stray);
   if (typeof value !== "string" || (own && own.value !== value)) return [];
   const key = own?.path.at(-1) ?? path.at(-1) ?? "";
@@ -53,14 +51,14 @@ function moveOnto(part: Block, { path, value }: Signature, leaving: Path): Repai
 }
 
 /** Google refuses a field that it does not know, whatever the model or the turn. */
-function* straySignatures({ entries, calls }: Step): Generator<Finding> {
-  const misplaced = (signature: Signature, where: string, part: Block | undefined, isAlone: boolean): Finding => ({
+function* straySignatures({ entries, calls }: ModelStep): Generator<Violation> {
+  const misplaced = (signature: Signature, where: string, part: Block | undefined, isAlone: boolean): Violation => ({
     rule: "signature-misplaced",
     path: signature.path,
     message: `The signature is ${where}, where Gemini has no such field.`,
     repairs: part && isAlone ? moveOnto(part, signature, signature.path) : [],
   });
-  const onContents = entries.flatMap(({ signatures }) => signatures);
+  const onContents = entries.flatMap(({ signatures }) => signatures.filter(({ stray }) => stray));
   const first = calls[0]?.block;
   const isAlone = onContents.length === 1 && !first?.signatures.some(({ stray }) => stray);
   for (const signature of onContents) yield misplaced(signature, "on the content itself", first, isAlone);
@@ -71,7 +69,7 @@ function* straySignatures({ entries, calls }: Step): Generator<Finding> {
 }
 
 /** An empty signed part ends a streamed text, and is right there. Beside an unsigned call it is that call's. */
-function detachedSignature(step: Step, first: Block): Finding | undefined {
+function detachedSignature(step: ModelStep, first: Block): Violation | undefined {
   const [part, ...others] = step.blocks.filter(({ kind, signatures }) => kind === "empty" && signatures.length > 0);
   const signature = part?.signatures[0];
   if (!part || !signature) return undefined;
@@ -80,25 +78,30 @@ function detachedSignature(step: Step, first: Block): Finding | undefined {
     path: part.path,
     severity: step.current ? "problem" : "warning",
     message: `The signature is in a part of its own, which leaves the call at ${pathText(first.path)} unsigned.`,
-    repairs: others.length === 0 ? moveOnto(first, signature, part.path) : step.current ? [dummyOn(first, true)] : [],
+    repairs: others.length === 0 ? moveOnto(first, signature, part.path) : step.current ? [dummyOn(first)] : [],
   };
 }
 
 /** Parallel calls never share an id, so one that comes again shows a step of its own. */
-function mergeInto({ lastCall, ids }: Origin, step: Step): Change[] | undefined {
+function mergeInto({ lastCall, ids }: Origin, step: ModelStep): JsonChange[] | undefined {
   if (step.calls.some(({ block }) => block.signatures.length > 0 || (block.id && ids.has(block.id)))) return undefined;
   for (const { block } of step.calls) ids.add(block.id);
   return mergeCalls(step.entries, lastCall);
 }
 
-function dummyOn(call: Block, isNative: boolean): Repair {
-  const field = isNative
-    ? [call.fields?.at(-1) === "function_call" ? "thought_signature" : "thoughtSignature"]
-    : ["extra_content", "google", "thought_signature"];
-  return { needs: "dummySignature", changes: [{ kind: "set", path: [...call.path, ...field], value: dummySignature }] };
+function dummyOn({ path, signatureField = [] }: Block): Repair {
+  return {
+    needs: "dummySignature",
+    changes: [{ kind: "set", path: path.concat(signatureField), value: dummySignature }],
+  };
 }
 
-function missingSignature({ dialect }: History, step: Step, first: Block, merge: Change[] | undefined): Finding {
+function missingSignature(
+  { traits }: PairedHistory,
+  step: ModelStep,
+  first: Block,
+  merge: JsonChange[] | undefined,
+): Violation {
   let { cause, fix } = rules["signature-missing"];
   if (merge) {
     cause =
@@ -107,9 +110,9 @@ function missingSignature({ dialect }: History, step: Step, first: Block, merge:
   } else if (signaturesOf(step).length > 0)
     cause =
       "The step's signature is on a later call or on text, where it does not count. Parts were reordered or merged.";
-  if (dialect !== "gemini")
+  if (traits.owner !== "Google")
     cause += " Google refuses this; only a gateway that keeps signatures for its clients, or adds a dummy, takes it.";
-  const dummy = dummyOn(first, dialect === "gemini");
+  const dummy = dummyOn(first);
   return {
     rule: "signature-missing",
     path: first.path,

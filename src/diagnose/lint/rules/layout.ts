@@ -1,40 +1,38 @@
-import type { Answer, History, Step } from "../history.ts";
-import type { Block, Entry } from "../outline/outline.ts";
-import type { Change } from "../source/draft.ts";
-import { type Path, pathText } from "../source/path.ts";
-import { describe, type Finding, move, remove } from "./finding.ts";
+import type { Block, OutlineEntry } from "../../../dialects/outline.ts";
+import { type JsonPath, pathText } from "../../../json-path.ts";
+import type { Answer, ModelStep, PairedHistory } from "../history.ts";
+import type { JsonChange } from "../source/draft.ts";
 import { signaturesOf } from "./signature-values.ts";
-import { signer } from "./signer.ts";
+import { describe, move, remove, type Violation } from "./violation.ts";
 
 /** Calls and results are where the protocol wants them. */
-export function* checkLayout(history: History): Generator<Finding> {
-  const { dialect, entries, steps } = history;
+export function* checkLayout(history: PairedHistory): Generator<Violation> {
+  const { traits, signer, entries, steps } = history;
   for (const entry of entries) yield* checkRole(entry);
 
   const [first] = steps;
-  if (dialect === "gemini" && !history.partial && first?.calls[0] && first.entries[0] === entries[0]) {
+  if (traits.opensWithPrompt && !history.partial && first?.calls[0] && first.entries[0] === entries[0]) {
     const message = "The history begins with a call. Gemini takes one only after a user prompt or a result.";
     yield { rule: "call-without-prompt", path: first.calls[0].block.path, message };
   }
 
-  const signs = signer(history);
   // A Claude signature may cover every message before it, so tidying those would break a request that works.
-  const sealed = signs === "gemini" || signs === "openai" ? -1 : (steps.findLast(isSigned)?.end ?? -1);
+  const sealed = signer === "gemini" || signer === "openai" ? -1 : (steps.findLast(isSigned)?.end ?? -1);
   for (const step of steps) {
     const finding =
       splitCalls(history, step) ??
       splitResults(history, step) ??
-      (signs === "claude" || signs === "maybe-claude" ? resultsAfterText(step) : undefined) ??
+      (signer === "claude" || signer === "maybe-claude" ? resultsAfterText(step) : undefined) ??
       resultsOutOfOrder(step, step.end >= sealed);
     if (finding) yield finding;
   }
 }
 
-const isSigned = (step: Step) => signaturesOf(step).length > 0;
+const isSigned = (step: ModelStep) => signaturesOf(step).length > 0;
 const isCall = ({ kind }: Block) => kind === "call";
-const inCallOrder = ({ calls }: Step) => calls.flatMap(({ answer }) => answer ?? []);
+const inCallOrder = ({ calls }: ModelStep) => calls.flatMap(({ answer }) => answer ?? []);
 
-function* checkRole({ path, role, blocks }: Entry): Generator<Finding> {
+function* checkRole({ path, role, blocks }: OutlineEntry): Generator<Violation> {
   if (role === "unreadable") yield { rule: "not-a-message", path, message: "This element is not an object." };
   for (const block of blocks) {
     if (block.kind !== (role === "assistant" ? "result" : "call")) continue;
@@ -44,8 +42,8 @@ function* checkRole({ path, role, blocks }: Entry): Generator<Finding> {
 }
 
 /** Moves the calls of `entries` behind the call at `last`, unless the entries hold more than calls. */
-export function mergeCalls(entries: Entry[], last: Path): Change[] | undefined {
-  const isBare = ({ blocks, signatures }: Entry) =>
+export function mergeCalls(entries: OutlineEntry[], last: JsonPath): JsonChange[] | undefined {
+  const isBare = ({ blocks, signatures }: OutlineEntry) =>
     signatures.length === 0 &&
     blocks.every((block) => isCall(block) || (block.kind === "empty" && block.signatures.length === 0));
   if (!entries.every(isBare)) return undefined;
@@ -57,19 +55,22 @@ export function mergeCalls(entries: Entry[], last: Path): Change[] | undefined {
   );
 }
 
-function splitCalls({ dialect }: History, step: Step): Finding | undefined {
-  if (step.entries.length < 2 || (dialect !== "gemini" && dialect !== "openai-chat")) return undefined;
+function splitCalls({ traits }: PairedHistory, step: ModelStep): Violation | undefined {
+  if (step.entries.length < 2 || traits.neighbours === "one-step") return undefined;
   const [home, ...others] = step.entries.filter(({ blocks }) => blocks.some(isCall));
   const last = home?.blocks.findLast(isCall);
   if (!home || !last || !others[0]) return undefined;
+  // Only a reply's first call is signed, so a message that opens with a signed call was a reply of its own.
+  const opensSigned = ({ blocks }: OutlineEntry) => blocks.find(isCall)?.signatures.length;
+  if (traits.neighbours === "share-a-message" && [home, ...others].every(opensSigned)) return undefined;
   const changes = mergeCalls(others, last.path);
   const message = `More calls follow those in ${pathText(home.path)}, with no results in between.`;
   return { rule: "calls-split", path: others[0].path, message, repairs: changes && [{ changes }] };
 }
 
-function splitResults({ dialect }: History, step: Step): Finding | undefined {
-  if (dialect === "openai-responses") return undefined;
-  const ownMessages = dialect === "openai-chat";
+function splitResults({ traits }: PairedHistory, step: ModelStep): Violation | undefined {
+  if (traits.results === "anywhere") return undefined;
+  const ownMessages = traits.results === "own-messages";
   const astray = step.answers.find(({ follows, index }) => (ownMessages ? follows !== step : index > step.end + 1));
   const calls = step.entries.at(-1)?.path;
   if (!astray || !calls) return undefined;
@@ -83,13 +84,13 @@ function splitResults({ dialect }: History, step: Step): Finding | undefined {
 }
 
 /** Brings a step's results, and what travels beside them, into the first message that holds one. */
-function gather(step: Step, calls: Path): Change[] | undefined {
+function gather(step: ModelStep, calls: JsonPath): JsonChange[] | undefined {
   const holders = [...new Set(step.answers.map(({ entry }) => entry))];
   const [home] = holders;
   const [top, bottom] = [home?.blocks[0], home?.blocks.at(-1)];
   if (!home || !top || !bottom || holders.some(({ role }) => role === "assistant")) return undefined;
   const own = new Set(step.answers.map(({ block }) => block));
-  const isShared = ({ blocks }: Entry) =>
+  const isShared = ({ blocks }: OutlineEntry) =>
     blocks.some((block) => isCall(block) || (block.kind === "result" && !own.has(block)));
   const isLate = step.answers[0]?.index !== step.end + 1;
   if (isLate && isShared(home)) return undefined;
@@ -103,7 +104,7 @@ function gather(step: Step, calls: Path): Change[] | undefined {
   ];
 }
 
-function resultsAfterText(step: Step): Finding | undefined {
+function resultsAfterText(step: ModelStep): Violation | undefined {
   const blocks = step.answers[0]?.entry.blocks ?? [];
   const text = blocks.findIndex(({ kind }) => kind === "content");
   const late = blocks.filter(({ kind }, index) => kind === "result" && index > text);
@@ -114,7 +115,7 @@ function resultsAfterText(step: Step): Finding | undefined {
   return { rule: "results-after-text", path: late[0].path, message, repairs: [{ changes }] };
 }
 
-function resultsOutOfOrder(step: Step, mayMove: boolean): Finding | undefined {
+function resultsOutOfOrder(step: ModelStep, mayMove: boolean): Violation | undefined {
   if (step.answers.length < 2) return undefined;
   const sorted = inCallOrder(step);
   const early = step.answers.find((answer, index) => answer !== sorted[index]);

@@ -1,20 +1,21 @@
-import type { History, Step } from "../history.ts";
-import type { Block } from "../outline/outline.ts";
-import type { Finding, Repair } from "./finding.ts";
-import { signer } from "./signer.ts";
+import { hasTrait } from "../../../conversation/models.ts";
+import type { Block } from "../../../dialects/outline.ts";
+import type { ModelStep, PairedHistory } from "../history.ts";
+import type { Repair, Violation } from "./violation.ts";
 
 /** Claude's thinking blocks and OpenAI's reasoning items come back whole. */
-export function* checkReasoning(history: History): Generator<Finding> {
-  const signs = signer(history);
-  if (signs === "claude" || signs === "maybe-claude") yield* checkThinking(history, signs === "claude");
-  if (signs === "openai") for (const step of history.steps) yield* checkItems(history, step);
+export function* checkReasoning(history: PairedHistory): Generator<Violation> {
+  const { signer } = history;
+  if (signer === "claude" || signer === "maybe-claude") yield* checkThinking(history, signer === "claude");
+  if (signer === "openai") for (const step of history.steps) yield* checkItems(history, step);
 }
 
 const isUnsigned = ({ kind, signatures }: Block) => kind === "reasoning" && signatures.length === 0;
 /** `stripEarlier` makes the changes. */
-const stripping = ({ current }: Step): Repair[] => (current ? [] : [{ needs: "stripEarlierSignatures", changes: [] }]);
+const stripping = ({ current }: ModelStep): Repair[] =>
+  current ? [] : [{ needs: "stripEarlierSignatures", changes: [] }];
 
-function* checkThinking({ steps, thinking }: History, isClaude: boolean): Generator<Finding> {
+function* checkThinking({ steps, thinking }: PairedHistory, isClaude: boolean): Generator<Violation> {
   for (const step of steps) {
     for (const { path } of step.blocks.filter(isUnsigned)) {
       yield {
@@ -39,11 +40,16 @@ function* checkThinking({ steps, thinking }: History, isClaude: boolean): Genera
   }
 }
 
-function* checkItems({ stateless }: History, step: Step): Generator<Finding> {
+function* checkItems(history: PairedHistory, step: ModelStep): Generator<Violation> {
+  yield* checkLeadingItem(history, step);
+  const { stateless } = history;
   const repairs = stripping(step);
   for (const [index, block] of step.blocks.entries()) {
     const { path, kind, itemId } = block;
     if (kind !== "reasoning") continue;
+    const next = step.blocks[index + 1];
+    // Some clients write an item once for each part of its summary, and sign the last.
+    if (itemId && next?.itemId === itemId) continue;
     if (stateless && itemId && isUnsigned(block)) {
       yield {
         rule: "signature-missing",
@@ -54,7 +60,8 @@ function* checkItems({ stateless }: History, step: Step): Generator<Finding> {
         repairs,
       };
     }
-    const next = step.blocks[index + 1];
+    // A run of reasoning items leads to one call or message.
+    if (next?.kind === "reasoning" || next?.kind === "plain-reasoning") continue;
     if (!next) {
       const message = "The reasoning item is not followed by the call or message that it led to.";
       yield { rule: "reasoning-dangling", path, message, repairs };
@@ -63,4 +70,17 @@ function* checkItems({ stateless }: History, step: Step): Generator<Finding> {
       yield { rule: "reasoning-dangling", path, severity: "warning", message, repairs };
     }
   }
+}
+
+/** An item's id ties it to the reasoning that it came with. The request cannot show whether there was any. */
+function* checkLeadingItem({ model = "", thinking }: PairedHistory, { blocks }: ModelStep): Generator<Violation> {
+  const [first] = blocks;
+  const hasReasoning = blocks.some(({ kind, needsItemId }) => kind.endsWith("reasoning") || needsItemId);
+  if (!first?.itemId || hasReasoning || thinking === "disabled" || !hasTrait("reasoning-items", model)) return;
+  yield {
+    rule: "reasoning-dropped",
+    path: first.path,
+    message: "The item keeps its id, but no reasoning item comes before it. OpenAI refuses that if the reply had one.",
+    fix: "Replay every output item, reasoning included, or leave out the ids of calls and messages as well.",
+  };
 }

@@ -1,9 +1,9 @@
 import { dummySignature } from "../../../conversation/edits.ts";
-import type { History, Step } from "../history.ts";
-import type { Signature } from "../outline/outline.ts";
-import type { Change } from "../source/draft.ts";
-import { type Finding, quote, type Repair, remove } from "./finding.ts";
-import { signer } from "./signer.ts";
+import type { Signature } from "../../../dialects/outline.ts";
+import type { ModelStep, PairedHistory } from "../history.ts";
+import type { JsonChange } from "../source/draft.ts";
+import { foreignSignature } from "./foreign-signatures.ts";
+import { quote, type Repair, remove, type Violation } from "./violation.ts";
 
 const dummies = new Set(
   [dummySignature, "context_engineering_is_the_way_to_go"].flatMap((text) => [
@@ -13,19 +13,19 @@ const dummies = new Set(
   ]),
 );
 
-export const signaturesOf = ({ entries, blocks }: Step): Signature[] =>
+export const signaturesOf = ({ entries, blocks }: ModelStep): Signature[] =>
   [...entries, ...blocks].flatMap(({ signatures }) => signatures);
 
 /** A signature that is present must be whole, in any turn and for any model that reads it. */
-export function* checkSignatureValues(history: History): Generator<Finding> {
-  const signs = signer(history);
-  const isThinking = history.dialect === "anthropic" || history.dialect === "bedrock-converse";
-  if (isThinking && !signs) return;
+export function* checkSignatureValues(history: PairedHistory): Generator<Violation> {
+  const { signer } = history;
   for (const step of history.steps) {
     for (const signature of signaturesOf(step)) {
-      const { path, value } = signature;
+      const { path, value, holder, form } = signature;
+      // Other makers fill a thinking block's signature with text of their own.
+      if (!signer && holder && form === "base64") continue;
       if (typeof value === "string" && dummies.has(value)) {
-        yield signs === "claude"
+        yield signer === "claude"
           ? {
               rule: "signature-dummy",
               path,
@@ -36,10 +36,12 @@ export function* checkSignatureValues(history: History): Generator<Finding> {
         continue;
       }
       const flaw = flawIn(signature);
-      if (!flaw) continue;
-      const repairs = repairsFor(signature, step, !isThinking && signs !== "openai");
-      const severity = signs === "maybe-claude" ? "warning" : "problem";
-      yield { rule: "signature-malformed", path, severity, message: `The signature ${flaw}.`, repairs };
+      const violation: Violation | undefined = flaw
+        ? { rule: "signature-malformed", path, message: `The signature ${flaw}.` }
+        : foreignSignature(signature, history);
+      if (!violation) continue;
+      const repairs = repairsFor(signature, step, signer === undefined || signer === "gemini");
+      yield { ...violation, severity: signer === "maybe-claude" ? "warning" : violation.severity, repairs };
     }
   }
 }
@@ -57,7 +59,7 @@ function flawIn({ value, form }: Signature): string | undefined {
   return isWhole ? undefined : "is not base64: its length shows that characters were lost or added";
 }
 
-function repairsFor(signature: Signature, step: Step, takesDummy: boolean): Repair[] {
+function repairsFor(signature: Signature, step: ModelStep, takesDummy: boolean): Repair[] {
   const { path, value, bareId } = signature;
   const text = typeof value === "string" ? value : "";
   const once = /^[\w+/-]+={1,2}/.exec(text)?.[0];
@@ -70,20 +72,21 @@ function repairsFor(signature: Signature, step: Step, takesDummy: boolean): Repa
 }
 
 /** Takes every signature out of the turns that are finished. */
-export function* stripEarlier({ steps, dialect }: History): Generator<Change> {
+export function* stripEarlier({ steps }: PairedHistory): Generator<JsonChange> {
   for (const step of steps.filter(({ current }) => !current)) {
     for (const { path, holder, bareId } of signaturesOf(step)) if (bareId === undefined) yield remove(holder ?? path);
     for (const { path, kind, signatures } of step.blocks)
       if (kind === "reasoning" || (kind === "empty" && signatures.length > 0)) yield remove(path);
     // An item that keeps its id is tied to the reasoning that it came with.
-    if (dialect === "openai-responses" && step.blocks.some(({ kind }) => kind === "reasoning"))
+    if (step.blocks.some(({ kind }) => kind === "reasoning"))
       for (const { path, itemId, needsItemId } of step.blocks)
         if (itemId && !needsItemId) yield remove([...path, "id"]);
     for (const { block, answer } of step.calls) {
       const { path, bareId: value } = block.signatures.find(({ bareId }) => bareId) ?? {};
       if (!path) continue;
       yield { kind: "set", path, value };
-      if (answer?.block.id) yield { kind: "set", path: [...answer.block.path, "tool_call_id"], value };
+      if (answer?.block.id && answer.block.idField)
+        yield { kind: "set", path: answer.block.path.concat(answer.block.idField), value };
     }
   }
 }

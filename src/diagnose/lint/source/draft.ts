@@ -1,13 +1,13 @@
 import { type Json, writeJson } from "../../../json.ts";
-import type { Path } from "./path.ts";
+import type { JsonPath } from "../../../json-path.ts";
 import { endOfString, endOfValue, skip, startOfValue } from "./scan.ts";
 
 /** Paths mean places in the original text, whatever other changes have done. */
-export type Change =
-  | { kind: "remove"; path: Path }
+export type JsonChange =
+  | { kind: "remove"; path: JsonPath }
   /** Makes any objects that are missing on the way. */
-  | { kind: "set"; path: Path; value: Json }
-  | { kind: "move"; path: Path; side: "before" | "after"; of: Path };
+  | { kind: "set"; path: JsonPath; value: Json }
+  | { kind: "move"; path: JsonPath; side: "before" | "after"; of: JsonPath };
 
 /** A value as written. It is split into slots only when a change reaches into it. */
 interface Node {
@@ -39,11 +39,11 @@ export class Draft {
     this.#root = { gap: source.slice(0, startOfValue(source)), label: "", node: { text: source.trim() } };
   }
 
-  textAt(path: Path): string {
+  textAt(path: JsonPath): string {
     return this.#slotAt(path).node.text;
   }
 
-  apply(change: Change): void {
+  apply(change: JsonChange): void {
     const slot = this.#slotAt(change.path);
     if (change.kind === "set") {
       slot.node = { text: writeJson(change.value) };
@@ -63,7 +63,7 @@ export class Draft {
     return gap + (print(node) ?? "{}") + this.#source.slice(gap.length + node.text.length);
   }
 
-  #slotAt(path: Path): Slot {
+  #slotAt(path: JsonPath): Slot {
     let slot = this.#root;
     for (const step of path) {
       if (typeof step === "string" && slot.node.text[0] !== "{") slot.node = { text: "{}" };

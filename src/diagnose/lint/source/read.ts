@@ -3,7 +3,7 @@ import type { Readable } from "node:stream";
 import { oneLine } from "../../../text.ts";
 import { UsageError } from "../../../usage-error.ts";
 
-/** Reads UTF-8 text of at most `megabytes`. `name` is what messages call it. */
+/** Reads text of at most `megabytes`. `name` is what messages call it. */
 export async function readText(stream: Readable, name: string, megabytes: number): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
@@ -20,7 +20,10 @@ export async function readText(stream: Readable, name: string, megabytes: number
   if (size > megabytes * 2 ** 20) throw refusal(`is larger than the limit of ${megabytes} MB`);
 
   const bytes = Buffer.concat(chunks);
-  if (bytes.subarray(0, 4).includes(0)) throw refusal("is UTF-16 or binary. Save it as UTF-8");
+  // Windows PowerShell redirects to UTF-16, and marks it so.
+  const utf16 = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
+  if (utf16) return new TextDecoder(utf16).decode(bytes);
+  if (bytes.subarray(0, 4).includes(0)) throw refusal("is binary, or UTF-16 without its mark. Save it as UTF-8");
   const text = new TextDecoder().decode(bytes);
   if (isUtf8(bytes)) return text;
   throw refusal(`is not UTF-8 (line ${text.slice(0, text.indexOf("\ufffd")).split("\n").length}). Save it as UTF-8`);

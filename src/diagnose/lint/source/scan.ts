@@ -4,8 +4,8 @@ import { UsageError } from "../../../usage-error.ts";
 const maxContainers = 3_000_000;
 
 /** Where the string that opens at `start` ends. */
-export function endOfString(text: string, start: number): number {
-  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+export function endOfString(text: string, start: number, quote = text[start] ?? '"'): number {
+  for (let at = text.indexOf(quote, start + 1); at >= 0; at = text.indexOf(quote, at + 1)) {
     let escapes = 0;
     while (text[at - escapes - 1] === "\\") escapes++;
     if (escapes % 2 === 0) return at + 1;

@@ -1,5 +1,5 @@
 import { Template } from "@huggingface/jinja";
-import { Refusal } from "../finding.ts";
+import { TemplateRefusal } from "../judgement.ts";
 import { str } from "./builtins.ts";
 import { toData } from "./engine.ts";
 
@@ -33,6 +33,6 @@ export const GLOBALS = {
   dict,
   strftime_now: (format: string) => clock.render({ format }),
   raise_exception: (message: unknown) => {
-    throw new Refusal(str(message));
+    throw new TemplateRefusal(str(message));
   },
 };

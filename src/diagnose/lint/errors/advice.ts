@@ -1,5 +1,6 @@
-import type { Problem } from "../../dialects/errors.ts";
-import { type RuleId, rules } from "./rules/catalog.ts";
+import type { Problem } from "../../../dialects/errors.ts";
+import { isRule, rules } from "../rules/catalog.ts";
+import type { ProviderError } from "./read.ts";
 
 export interface Advice {
   meaning: string;
@@ -7,39 +8,6 @@ export interface Advice {
   retry: "no" | "maybe" | "yes";
   remedies: string[];
 }
-
-/** Providers' words for a broken history, without their quotes. */
-export const historyWordings: [RuleId, RegExp][] = [
-  ["signature-misplaced", /unknown name thought_?signature/i],
-  ["reasoning-dangling", /without its required following item/i],
-  [
-    "result-duplicate",
-    /duplicate value for tool_call_id|must have a single result|duplicate tool call id \S+ in tool/i,
-  ],
-  ["call-id", /tool_use ids must be unique|duplicate tool call id|contain duplicate ids/i],
-  [
-    "result-missing",
-    /must be followed by tool messages|found without tool_result|no tool output found|expected toolresult blocks|number of function response parts|not the same number of function calls/i,
-  ],
-  [
-    "result-orphan",
-    /must be a response to a prece+ding message|not found in tool_calls|unexpected tool_use_id|no tool call found for|exceeds the number of tooluse|function response turn comes immediately after|unexpected tool call id|more tool responses than|unexpected role tool after/i,
-  ],
-  ["result-mismatch", /function_response\.name: name cannot be empty/i],
-  ["call-without-prompt", /function call turn comes immediately after/i],
-];
-
-const historyMeanings: Partial<Record<RuleId, string>> = {
-  "signature-misplaced": "A signature is in a place where the protocol has no such field.",
-  "reasoning-dangling": "A reasoning item came without the item that followed it.",
-  "result-duplicate": "A call has more than one result.",
-  "call-id": "Two calls share an id.",
-  "result-missing":
-    "The message after some calls does not hold exactly one result for each: they are missing or split.",
-  "result-orphan": "A result answers no call in the message before it.",
-  "result-mismatch": "A result names no function. On an OpenAI-style endpoint, its tool_call_id matches no call.",
-  "call-without-prompt": "A call comes after neither a user prompt nor a result.",
-};
 
 const unrelated = (what: string, retry: Advice["retry"], remedy: string): Advice => ({
   meaning: `${what} This is not about signatures or the order of the history.`,
@@ -66,15 +34,14 @@ const others: Record<Exclude<Problem["kind"], `signature-${string}`>, Advice> = 
   refused: {
     meaning: "The request was refused in words that canary does not know.",
     retry: "no",
-    remedies: ["Lint the request that caused it. Behind a gateway, look for the upstream's own error in its log."],
+    remedies: ["Behind a gateway, look for the upstream's own error in its log."],
   },
 };
 
 const echo = "Send the model's turn back exactly as it came, unknown fields and ids included.";
 const restart = "Start a new conversation.";
 
-/** `words` is the error's text, which tells whose signature it was. */
-export function adviceFor(kind: Problem["kind"] | RuleId, words: string): Advice {
+export function adviceFor({ kind, words, meaning: known }: ProviderError, hasRequest: boolean): Advice {
   const isGemini = /thought[_ ]?signature|reasoning details/i.test(words);
   if (kind === "signature-missing") {
     const meaning = "A signature is missing: the client or a gateway dropped it from the replayed turn.";
@@ -85,11 +52,11 @@ export function adviceFor(kind: Problem["kind"] | RuleId, words: string): Advice
     return { meaning, retry: "no", remedies: [echo, ...specific] };
   }
   if (kind === "signature-invalid") return invalidSignature(words, isGemini);
+  if (kind === "refused" && !hasRequest)
+    return { ...others.refused, remedies: ["Lint the request that caused it.", ...others.refused.remedies] };
   if (!isRule(kind)) return others[kind];
-  return { meaning: `${historyMeanings[kind]} ${rules[kind].cause}`, retry: "no", remedies: [rules[kind].fix] };
+  return { meaning: `${known} ${rules[kind].cause}`, retry: "no", remedies: [rules[kind].fix] };
 }
-
-const isRule = (kind: string): kind is RuleId => kind in rules;
 
 function invalidSignature(words: string, isGemini: boolean): Advice {
   const strip = "Remove the signatures of earlier turns only: --fix --strip-earlier-signatures.";

@@ -1,7 +1,7 @@
 import { clip } from "../../text.ts";
-import { type Exchange, FIRST, QUESTION, SECOND } from "./conversation.ts";
+import { FIRST, QUESTION, SECOND, type ToolRound } from "./conversation.ts";
 
-export type Verdict =
+export type TemplateVerdict =
   | "keeps-pairing"
   | "positional"
   | "drops-calls"
@@ -10,12 +10,12 @@ export type Verdict =
   | "refuses-reordered"
   | "cannot-render";
 
-export interface Finding {
-  verdict: Verdict;
+export interface Judgement {
+  verdict: TemplateVerdict;
   summary: string;
   evidence?: {
     /** Each of these exchanges gave the prompt. */
-    sent: Exchange[];
+    sent: ToolRound[];
     /** The part of it that holds the calls and results. */
     prompt: string;
   };
@@ -25,15 +25,15 @@ export interface Finding {
 export class RenderError extends Error {}
 
 /** The template itself said no, through `raise_exception`. */
-export class Refusal extends RenderError {}
+export class TemplateRefusal extends RenderError {}
 
-export const cannotRender = (reason: string): Finding => ({ verdict: "cannot-render", summary: clip(reason, 600) });
+export const cannotRender = (reason: string): Judgement => ({ verdict: "cannot-render", summary: clip(reason, 600) });
 
 const TAIL = 160;
 const LONGEST = 2000;
 
 /** From the question to just after the last value: before it lie the system prompt and the tool definitions. */
-export function evidence(prompt: string, ...sent: Exchange[]): Finding["evidence"] {
+export function evidence(prompt: string, ...sent: ToolRound[]): Judgement["evidence"] {
   const landmarks = [QUESTION, ...Object.values(FIRST), ...Object.values(SECOND)].filter((text) =>
     prompt.includes(text),
   );
