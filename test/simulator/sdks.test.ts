@@ -29,6 +29,22 @@ async function assembleConverse(stream) {
   return { role: "assistant", content };
 }
 
+async function assembleInteraction(stream) {
+  const steps = [];
+  const args = [];
+  let interaction;
+  for await (const { event_type, index, step, delta, ...rest } of stream) {
+    if (event_type === "interaction.completed") interaction = rest.interaction;
+    if (step) steps[index] = step;
+    if (delta?.type === "thought_signature") steps[index].signature = delta.signature;
+    if (delta?.type === "arguments_delta") args[index] = (args[index] ?? "") + delta.arguments;
+    if (delta?.type !== "text") continue;
+    steps[index].content = [{ type: "text", text: (steps[index].content?.[0].text ?? "") + delta.text }];
+  }
+  for (const [index, json] of Object.entries(args)) steps[index].arguments = JSON.parse(json);
+  return { ...interaction, steps };
+}
+
 describe.each([false, true])("the official SDKs finish a signed tool exchange (streamed: %s)", (streamed) => {
   test("OpenAI chat", async () => {
     const { completions } = openAi(await strictSimulator()).chat;
@@ -108,6 +124,42 @@ describe.each([false, true])("the official SDKs finish a signed tool exchange (s
     const answer = await send(results.reverse());
     expect(answer.map((part) => part.text).join("")).toBe(rightAnswer);
     expect(answer.at(-1).thoughtSignature.length).toBeGreaterThanOrEqual(72);
+  });
+
+  test.each(["replayed", "stored"])("Google Interactions, history %s", async (history) => {
+    const client = new GoogleGenAI({
+      vertexai: false,
+      apiKey: "key",
+      httpOptions: { baseUrl: await strictSimulator() },
+    });
+    const send = async (fields) => {
+      const tools = [{ type: "function", name: "get_code", parameters: citySchema }];
+      const body = { model: "gemini-3.8-flash", tools, store: history === "stored", stream: streamed, ...fields };
+      const reply = await client.interactions.create(body);
+      return streamed ? assembleInteraction(reply) : reply;
+    };
+    const { id, status, steps } = await send({ input: prompt });
+    expect(status).toBe("requires_action");
+    expect(steps.map((step) => step.type)).toEqual(["thought", "function_call", "function_call"]);
+    const results = steps
+      .slice(1)
+      .map((call) => ({
+        type: "function_result",
+        call_id: call.id,
+        name: call.name,
+        result: codes[call.arguments.city],
+      }))
+      .reverse();
+    const opening = { type: "user_input", content: [{ type: "text", text: prompt }] };
+    const answer = await send(
+      history === "stored"
+        ? { previous_interaction_id: id, input: results }
+        : { input: [opening, ...steps, ...results] },
+    );
+    expect(answer.status).toBe("completed");
+    expect(answer.steps.at(-1).content[0].text).toBe(rightAnswer);
+    const forged = [opening, { type: "thought", signature: "AAAA" }, ...steps.slice(1), ...results];
+    await expect(send({ input: forged })).rejects.toThrow("Corrupted thought signature");
   });
 
   test("Bedrock", async () => {

@@ -111,7 +111,9 @@ export const callFaults: Faults = {
   "repeat-stream-starts": {
     description: "Each streamed block or item is started twice.",
     events: (events) =>
-      events.flatMap((event) => (/block_?start$|item\.added$/i.test(event.name ?? "") ? [event, event] : event)),
+      events.flatMap((event) =>
+        /(?:block_?|step\.)start$|item\.added$/i.test(event.name ?? "") ? [event, event] : event,
+      ),
   },
   "orphan-stream-deltas": {
     description: "An Anthropic stream's fragments name blocks that were never started.",
