@@ -1,5 +1,6 @@
 import { request } from "undici";
 import { z } from "zod";
+import { maskKeys } from "../../secrets/key-like.ts";
 import { clip, oneLine } from "../../text.ts";
 import { dispatcherFor } from "../../transport/proxy.ts";
 import { UsageError } from "../../usage-error.ts";
@@ -126,6 +127,8 @@ async function send(url: string, body: object | undefined, { apiKey, timeout, en
     return { status, text: status === 200 ? text : scrubbed(text) };
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;
-    throw new UsageError(oneLine(`${url}: ${signal.aborted ? `no answer in ${timeout} s.` : message || code}`));
+    throw new UsageError(
+      oneLine(`${maskKeys(url)}: ${signal.aborted ? `no answer in ${timeout} s.` : message || code}`),
+    );
   }
 }
