@@ -1,2 +1,0 @@
-export { publicModel } from "../secrets/accounts.ts";
-export { type Scrub, scrubAll, scrubber } from "../secrets/scrub.ts";

@@ -1,1 +1,0 @@
-export { secretsOf } from "../secrets/provider-secrets.ts";
