@@ -1,8 +1,11 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { inspect } from "node:util";
 import { builtInProbes } from "../../probes/index.ts";
 import { type Config, configOf } from "../config/config.ts";
 import { splitList } from "../engine/plan.ts";
+import { maskKeys } from "../secrets/key-like.ts";
+import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 
 export interface SourceOptions {
@@ -25,7 +28,14 @@ export interface Source {
 
 export const localConfig = (): string | undefined => ["providers.yaml", "providers.yml"].find(existsSync);
 
+/** A config's probes are the user's code. A promise that one of them drops must not cost the whole run. */
+function warnOfDropped(reason: unknown): void {
+  const cause = oneLine(maskKeys(reason instanceof Error ? reason.message : inspect(reason)));
+  console.error(`canary: warning: a probe did not await a promise, which failed: ${cause}`);
+}
+
 export async function readConfig(file: string): Promise<Config> {
+  process.off("unhandledRejection", warnOfDropped).on("unhandledRejection", warnOfDropped);
   const { loadConfig } = await import("../config/file.ts");
   return loadConfig(file, builtInProbes);
 }

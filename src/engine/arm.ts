@@ -51,7 +51,9 @@ export class Arm<Seen extends Observation = Observation> {
   /** Samples until `size` observations are evidence, and gives up when most are not. */
   async fill(size: number): Promise<void> {
     while (this.seen.length < size) {
-      const draws = Array.from({ length: size - this.seen.length }, () => this.sample(openingFor(this.#drawn++)));
+      // `async`, so that a sample that throws at once leaves no earlier draw without a handler.
+      const draw = async () => this.sample(openingFor(this.#drawn++));
+      const draws = Array.from({ length: size - this.seen.length }, draw);
       const batch = await Promise.all(draws);
       this.seen.push(...batch.filter(({ noEvidence }) => !noEvidence));
       const reason = batch.find(({ noEvidence }) => noEvidence)?.noEvidence;

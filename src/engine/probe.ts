@@ -3,8 +3,6 @@ import type { Conversation } from "../conversation/conversation.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import type { Feature } from "../dialects/dialect.ts";
 import type { Counts, Evidence, ProbeText, Remedy } from "../results/run.ts";
-import { statuses } from "../results/run.ts";
-import { UsageError } from "../usage-error.ts";
 import type { Experiment } from "./experiment.ts";
 import type { CommonOutcome } from "./outcomes.ts";
 
@@ -134,25 +132,4 @@ export const isStreamed = (each: Case, stream: boolean): boolean => each.streame
 
 export const caseName = ({ probe, variant }: Case): string => `${probe.id}:${variant ?? "basic"}`;
 
-/** Users' probes may be plain JavaScript, so nothing about them has been checked yet. */
-export function checkProbes(probes: Probe[]): void {
-  const seen = new Set<string>();
-  for (const probe of probes) {
-    const refuse = (cause: string) => new UsageError(`The probe ${JSON.stringify(probe?.id)} ${cause}.`);
-    if (!/^[a-z][a-z0-9-]*$/.test(probe?.id ?? "")) throw refuse("needs an id of small letters, digits and hyphens");
-    if (seen.has(probe.id)) throw refuse("has the id of another probe");
-    const unsaid = (["group", "requirement", "method", "impact"] as const).find(
-      (key) => typeof probe[key] !== "string",
-    );
-    if (unsaid) throw refuse(`needs a ${unsaid}`);
-    if (!["critical", "high", "medium", "low"].includes(probe.severity)) {
-      throw refuse("needs a severity: critical, high, medium or low");
-    }
-    if (casesOf(probe).some(({ run }) => typeof run !== "function")) throw refuse("needs a run function");
-    const outcomes = Object.values(probe.outcomes ?? {});
-    if (outcomes.length === 0 || !outcomes.every((outcome) => statuses.includes(outcome?.status) && outcome.title)) {
-      throw refuse("needs outcomes, each with a status and a title");
-    }
-    seen.add(probe.id);
-  }
-}
+export { checkProbes } from "./check-probes.ts";

@@ -1,7 +1,9 @@
+import { inspect } from "node:util";
 import { isUnended } from "../conversation/exchange.ts";
 import { Failure } from "../transport/failure.ts";
 import { canRun } from "./plan.ts";
-import { type Case, mayBeCut, NoVerdict } from "./probe.ts";
+import { type Case, mayBeCut, NoVerdict, type Target, type Verdict } from "./probe.ts";
+import { checkVerdict, ProbeMistake } from "./probe-mistakes.ts";
 import { type Finished, statusOf } from "./result.ts";
 import { newView, type Session } from "./session.ts";
 
@@ -10,10 +12,9 @@ export async function runCase(session: Session, each: Case, streamed: boolean): 
   try {
     const { provider } = session.endpoint;
     if (!canRun(provider, each)) throw new NoVerdict("not-applicable", `Does not apply to ${provider.dialect}.`);
-    const verdict = await each.run(session.target(view));
+    const verdict = await runProbe(each, session.target(view));
     const finished = { case: each, verdict, log: [...view.log] };
     const status = statusOf(finished);
-    if (!status) throw new Error(`it returned the unknown outcome ${JSON.stringify(verdict.outcome)}`);
     // A probe that went on without a request may have reached a milder verdict for lack of it.
     const [failure] = view.failures;
     if (failure && status !== "fail") throw failure;
@@ -26,10 +27,25 @@ export async function runCase(session: Session, each: Case, streamed: boolean): 
   }
 }
 
+async function runProbe({ probe, run }: Case, target: Target): Promise<Verdict> {
+  let verdict: Verdict;
+  try {
+    verdict = await run(target);
+  } catch (error) {
+    if (error instanceof NoVerdict) checkVerdict(probe, toEnding(error).verdict, error.details.counts);
+    throw error;
+  }
+  checkVerdict(probe, verdict);
+  return verdict;
+}
+
 export function toEnding(error: unknown): Pick<Finished, "verdict" | "counts"> {
   if (error instanceof Failure) return { verdict: { outcome: error.outcome, summary: error.message } };
-  if (!(error instanceof NoVerdict))
-    return { verdict: { outcome: "probe-crashed", summary: `The probe threw ${error}` } };
+  if (!(error instanceof NoVerdict)) {
+    const what =
+      error instanceof ProbeMistake ? error.message : `threw ${error instanceof Error ? error : inspect(error)}`;
+    return { verdict: { outcome: "probe-crashed", summary: `The probe ${what}` } };
+  }
   const { counts, blockedBy } = error.details;
   return { verdict: { outcome: error.outcome, summary: error.message, blockedBy }, counts };
 }

@@ -1,10 +1,12 @@
 import type { Provider } from "../config/provider.ts";
+import type { Conversation } from "../conversation/conversation.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import type { Scope } from "../transport/confirm.ts";
 import { Endpoint } from "../transport/endpoint.ts";
 import { Failure } from "../transport/failure.ts";
 import type { Network } from "../transport/network.ts";
 import { NoVerdict, type Target } from "./probe.ts";
+import { checkConversation } from "./probe-mistakes.ts";
 
 /** What all the sessions behind one target's verdicts have in common. */
 export interface Setting {
@@ -50,13 +52,10 @@ export class Session {
       omissions: provider.omissions,
       trials: setting.trials,
       supports: (feature) => endpoint.dialect.features.includes(feature),
-      send: async (conversation) => {
-        if (setting.budget.left-- <= 0) throw new NoVerdict("not-run", "Not run: this target's requests were used up.");
-        const sending = endpoint.send(conversation, view.streamed, view);
-        setting.pending.add(sending);
-        const exchange = await noting(sending, view).finally(() => setting.pending.delete(sending));
-        this.#received.push(exchange);
-        view.log.add(exchange);
+      send: (conversation) => {
+        const exchange = this.#send(conversation, view);
+        // A probe that awaits its requests one by one abandons the rest at the first failure.
+        exchange.catch(() => {});
         return exchange;
       },
       shared: (key, work) => noting(this.#share(`${view.streamed} ${key}`, work, view), view),
@@ -75,6 +74,18 @@ export class Session {
             .map((route) => () => route.models.map((each) => this.#partner(route, each, 0, view))),
       },
     };
+  }
+
+  async #send(conversation: Conversation, view: View): Promise<Exchange> {
+    const { endpoint, setting } = this;
+    checkConversation(conversation);
+    if (setting.budget.left-- <= 0) throw new NoVerdict("not-run", "Not run: this target's requests were used up.");
+    const sending = endpoint.send(conversation, view.streamed, view);
+    setting.pending.add(sending);
+    const exchange = await noting(sending, view).finally(() => setting.pending.delete(sending));
+    this.#received.push(exchange);
+    view.log.add(exchange);
+    return exchange;
   }
 
   /** In a session of its own, since shared work may be waiting for the very reservation that this holds. */
