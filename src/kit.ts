@@ -42,7 +42,9 @@ export { noCall, offer, requireSupport } from "./scenario/offer.ts";
 export {
   askForCodes,
   attemptOpening,
+  type Calls,
   cities,
+  citiesOf,
   getCode,
   noOpening,
   type Opening,
@@ -56,5 +58,6 @@ export {
   twoCalls,
 } from "./scenario/opening.ts";
 export { otherMode, remedy } from "./scenario/remedies.ts";
-export { ownReplay, replay, replayAfresh, sharedTwoSteps, takeTwoSteps } from "./scenario/replay.ts";
+export { forEachCall, ownReplay, replay, replayAfresh, sharedTwoSteps, takeTwoSteps } from "./scenario/replay.ts";
+export { mayLackIds, openOrScript, script } from "./scenario/script.ts";
 export { checkTokens, filler } from "./scenario/token-check.ts";

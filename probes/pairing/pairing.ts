@@ -1,15 +1,17 @@
 import {
+  type Calls,
   type Conversation,
   checkTokens,
+  citiesOf,
   compare,
   type Exchange,
   editTurns,
   extend,
+  forEachCall,
   hasTrait,
-  isGemini,
+  mayLackIds,
   NoVerdict,
   newCode,
-  type Opening,
   observe,
   randomText,
   readCodes,
@@ -32,11 +34,6 @@ export const pairingOutcomes = {
 export const pairingImpact =
   "A client that appends results as they finish hands the model one call's data as another's. The reply is a normal 200, so nothing shows that the answer is wrong.";
 
-export type Calls = Pick<Opening, "conversation" | "turn" | "called">;
-
-/** Gemini has not always issued ids, and its compatible endpoint then sends empty ones. */
-export const mayLackIds = (target: Target): boolean => !target.supports("call-ids") || isGemini(target.model);
-
 /** Sends the results in `order`, under the right ids, and reads which city got which code. */
 export async function judgePairing(
   target: Target,
@@ -50,20 +47,25 @@ export async function judgePairing(
   }
 
   const sample = (sentOrder: number[]) => async (which: number) => {
-    const { conversation, turn, called } = await callsOf(which);
-    const codes = called.map(newCode);
-    const results = sentOrder.map((call) => ({ call, content: codes[call] ?? "" }));
+    const calls = await callsOf(which);
+    const { conversation, turn, called } = calls;
+    const names = citiesOf(calls);
+    const codes = names.map(newCode);
+    const contents = forEachCall(calls, codes);
+    const results = reorder(calls, sentOrder).map((call) => ({ call, content: contents[call] ?? "" }));
     const exchange = await target.send(extend(conversation, turn, { role: "results", results }));
-    const answered = readCodes(exchange.turn.text, called, codes);
-    const pairs = called.map((key, call) => ({
+    const answered = readCodes(exchange.turn.text, names, codes);
+    const pairs = names.map((key, city) => ({
       key,
-      sent: codes[call] ?? "",
-      answered: answered[call] ?? null,
-      position: sentOrder.indexOf(call),
+      sent: codes[city] ?? "",
+      answered: answered[city] ?? null,
+      position: results.findIndex(({ call }) => called[call] === key),
     }));
     // A gateway that reorders the calls to suit the results leaves the first one unsigned.
     if (exchange.refusal?.kind === "signature-missing") return { exchange, pairs, wrong: "refused" };
-    const byPosition = answered.every((code, at) => code === results[at]?.content);
+    const byPosition = pairs.every(({ key, answered }) =>
+      results.some(({ content }, at) => called[at] === key && content === answered),
+    );
     const right = answered.every((code, at) => code === codes[at]);
     return { ...observe(exchange, () => !right && (byPosition ? "swapped" : "scrambled")), pairs };
   };
@@ -95,6 +97,21 @@ export async function judgePairing(
   if (target.wantsCallOrder)
     return { ...swap, outcome: "positional-by-design", cause: "The vendor asks for call order." };
   return { ...swap, outcome: "swapped", cause: await causeOfSwap(target, fault.exchange) };
+}
+
+/**
+ * The calls in the order in which their results are sent, given the `order` of the cities. Where the model called for
+ * every city again, those results are reordered alike. Any other surplus result keeps its place.
+ */
+function reorder({ called }: Calls, order: number[]): number[] {
+  const callsByCity = citiesOf({ called }).map((city) => [...called.keys()].filter((call) => called[call] === city));
+  const rounds = Math.min(...callsByCity.map(({ length }) => length));
+  const sent = [...called.keys()];
+  for (const [city, calls] of callsByCity.entries()) {
+    const replacements = callsByCity[order[city] ?? city] ?? [];
+    for (const [round, place] of calls.slice(0, rounds).entries()) sent[place] = replacements[round] ?? place;
+  }
+  return sent;
 }
 
 async function checkIdTokens(target: Target, swapped: Exchange): ReturnType<typeof checkTokens> {

@@ -1,4 +1,4 @@
-import { defineProbe, deliver, label, newCode, open, replay, type Target, withLabels } from "../../src/kit.ts";
+import { defineProbe, deliver, label, newCode, openOrScript, replay, type Target, withLabels } from "../../src/kit.ts";
 
 const slots = {
   Amber: "the head",
@@ -29,7 +29,7 @@ export default defineProbe({
 
 function judge(target: Target, lineCount: number) {
   const withLog = (lines: number) => async (values: Values, which: number) =>
-    replay(await open(target, withLabels, which), [log(values, lines)]);
+    replay(await openOrScript(target, withLabels, which), [log(values, lines)]);
   return deliver(target, {
     slots,
     trial: withLog(lineCount),

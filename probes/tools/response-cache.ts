@@ -8,6 +8,7 @@ import {
   offer,
   oneCall,
   open,
+  openOrScript,
   randomText,
   repeat,
   replay,
@@ -37,7 +38,7 @@ export default defineProbe({
   async run(target) {
     const earlier: string[] = [];
     const experiment = await repeat(target, async (which) => {
-      const opening = await open(target, cached, which);
+      const opening = await openOrScript(target, cached, which);
       const [first, code] = [newCode(), newCode()];
       earlier.push(first);
       await target.send(replay(opening, [first]));

@@ -1,12 +1,12 @@
 import {
+  type Calls,
   type Conversation,
   defineProbe,
   deliver,
   extend,
   label,
   newCode,
-  type Opening,
-  open,
+  openOrScript,
   replay,
   results,
   type Target,
@@ -40,18 +40,18 @@ export default defineProbe({
       needs: "text-beside-results",
       run: (target) =>
         judge(target, "the text beside the result", ({ conversation, turn }, text) =>
-          extend(conversation, turn, { ...results(newCode()), text }),
+          extend(conversation, turn, { ...results(...turn.calls.map(newCode)), text }),
         ),
     },
   },
 });
 
-function judge(target: Target, place: string, build: (opening: Opening, text: string) => Conversation) {
+function judge(target: Target, place: string, build: (opening: Calls, text: string) => Conversation) {
   return deliver(target, {
     slots: { value: place },
-    trial: async ({ value }, which) => build(await open(target, withLabels, which), label("Amber", value)),
+    trial: async ({ value }, which) => build(await openOrScript(target, withLabels, which), label("Amber", value)),
     twin: async ({ value }, which) =>
-      replay(await open(target, withLabels, which), [`${newCode()}\n${label("Amber", value)}`]),
+      replay(await openOrScript(target, withLabels, which), [`${newCode()}\n${label("Amber", value)}`]),
     twinIs: "with it inside the result",
     remedy: "text-in-result",
     needsProof: true,

@@ -1,17 +1,19 @@
 import {
   type Conversation,
+  citiesOf,
   compare,
   defineProbe,
   deliver,
   everyLabel,
   extend,
+  forEachCall,
   label,
   mentions,
   NoVerdict,
   newCode,
   observe,
   oneCall,
-  open,
+  openOrScript,
   remedy,
   replay,
   type Scenario,
@@ -50,7 +52,7 @@ export default defineProbe({
   run: (target) =>
     deliver(target, {
       slots: { code: "the result" },
-      trial: async ({ code }, which) => replay(await open(target, oneCall, which), [code]),
+      trial: async ({ code }, which) => replay(await openOrScript(target, oneCall, which), [code]),
       twin: ({ code }): Conversation => ({ messages: [user(`${label("Amber", code)} List ${everyLabel}`)] }),
       twinIs: "with it in a user message",
       needsProof: true,
@@ -70,8 +72,9 @@ export default defineProbe({
         ];
         return deliver(target, {
           slots: { first: "the first text part", second: "the second text part" },
-          trial: async (values, which) => replay(await open(target, withLabels, which), [parts(values)]),
-          twin: async (values, which) => replay(await open(target, withLabels, which), [parts(values).join("")]),
+          trial: async (values, which) => replay(await openOrScript(target, withLabels, which), [parts(values)]),
+          twin: async (values, which) =>
+            replay(await openOrScript(target, withLabels, which), [parts(values).join("")]),
           twinIs: "with one string",
           remedy: "string-result",
           arrived: "delivered",
@@ -84,15 +87,16 @@ export default defineProbe({
       async run(target) {
         let draws = 0;
         const sample = (inWords: boolean) => async (which: number) => {
-          const { conversation, turn } = await open(target, withFailure, which);
+          const calls = await openOrScript(target, withFailure, which);
+          const { conversation, turn } = calls;
           const failed = draws++ % 3;
-          const codes = turn.calls.map(newCode);
-          const results = codes.map((code, call) => {
-            if (call !== failed) return { call, content: code };
+          const codes = citiesOf(calls).map(newCode);
+          const results = forEachCall(calls, codes).map((code, call) => {
+            if (code !== codes[failed]) return { call, content: code };
             return inWords ? { call, content: "FAILED" } : { call, content: code, isError: true as const };
           });
           return observe(await target.send(extend(conversation, turn, { role: "results", results })), (exchange) => {
-            const onlyOthers = codes.every((code, call) => mentions(exchange, code) === (call !== failed));
+            const onlyOthers = codes.every((code, city) => mentions(exchange, code) === (city !== failed));
             return !(onlyOthers && /failed/i.test(withoutReasoning(exchange.turn.text))) && "flag-lost";
           });
         };

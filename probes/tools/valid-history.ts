@@ -9,6 +9,7 @@ import {
   observe,
   oneCall,
   open,
+  openOrScript,
   ownReplay,
   replay,
   replayAfresh,
@@ -49,7 +50,7 @@ export default defineProbe({
       slots: { first: "the first of two results", second: "the second of two results" },
       trial: ({ first, second }, which) => pair(target, first)(second, which),
       twin: async ({ first, second }, which) =>
-        replay(await open(target, withLabels, which), [`${first}\n${label("Birch", second)}`]),
+        replay(await openOrScript(target, withLabels, which), [`${first}\n${label("Birch", second)}`]),
       twinIs: "with one result",
       ...verdicts,
     }),
@@ -61,8 +62,8 @@ export default defineProbe({
         judge(
           target,
           "the result after a streamed turn",
-          single(target),
-          single(target.inMode(false)),
+          single(target, open),
+          single(target.inMode(false), open),
           "after an unstreamed one",
         ),
     },
@@ -100,17 +101,17 @@ export default defineProbe({
 });
 
 const single =
-  (target: Target): Build =>
+  (target: Target, opener = openOrScript): Build =>
   async (code, which) =>
-    replay(await open(target, oneCall, which), [code]);
+    replay(await opener(target, oneCall, which), [code]);
 const pair =
   (target: Target, first: string): Build =>
   async (code, which) =>
-    replay(await open(target, twoCalls, which), [first, code]);
+    replay(await openOrScript(target, twoCalls, which), [first, code]);
 const beside =
   (target: Target, text: string | null): Build =>
   async (code, which) =>
-    replay(await open(target, oneCall, which), [code], { kind: "text", text });
+    replay(await openOrScript(target, oneCall, which), [code], { kind: "text", text });
 
 function judge(target: Target, place: string, trial: Build, twin: Build, twinIs: string) {
   return deliver(target, {

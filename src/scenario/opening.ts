@@ -1,4 +1,4 @@
-import { type Conversation, type Tool, user } from "../conversation/conversation.ts";
+import { type Call, type Conversation, type Tool, user } from "../conversation/conversation.ts";
 import { type Exchange, isFinished } from "../conversation/exchange.ts";
 import { hasTrait, isClaude } from "../conversation/models.ts";
 import { NoVerdict, type Target } from "../engine/probe.ts";
@@ -48,12 +48,22 @@ export const oneCall: Scenario = { name: "one", cityCount: 1, callCount: 1, prom
 export const twoCalls: Scenario = { name: "two", cityCount: 2, callCount: 2, prompt: askForCodes };
 export const threeCalls: Scenario = { name: "three", cityCount: 3, callCount: 3, prompt: askForCodes };
 
-/** A real assistant turn, and the request that drew it. */
-export interface Opening extends Exchange {
-  /** The city of each call, in call order. */
+/** A turn that calls for codes, real or scripted, and the request before it. */
+export interface Calls extends Pick<Exchange, "conversation" | "turn"> {
+  /** The city of each call, in call order, or "" where it asks for none of the prompt's. */
   called: string[];
+}
+
+/** The cities that were called for, each once, in call order. */
+export const citiesOf = ({ called }: Pick<Calls, "called">): string[] => [...new Set(called.filter(Boolean))];
+
+/** A real assistant turn, and the request that drew it. */
+export interface Opening extends Exchange, Calls {
   cities: string[];
+  /** It holds the calls that were asked for, and no others. */
   usable: boolean;
+  /** It holds them among repeated or extra calls, and serves where the model gives nothing better. */
+  hasSurplus: boolean;
 }
 
 export async function sendOpening(
@@ -65,11 +75,17 @@ export async function sendOpening(
   const names = cities(scenario.cityCount, set);
   const exchange = await target.send({ messages: [user(scenario.prompt(names))], tools: [getCode], ...extra });
   const called = calledCities(exchange, names);
-  const asAsked =
-    called.length === scenario.callCount && new Set(called).size === called.length && !called.includes("");
-  const usable = asAsked && isFinished(exchange) && (scenario.usable?.(exchange) ?? true);
-  return { ...exchange, called, cities: names, usable };
+  const serves =
+    citiesOf({ called }).length === scenario.callCount &&
+    exchange.turn.calls.every(isWellFormed) &&
+    isFinished(exchange) &&
+    (scenario.usable?.(exchange) ?? true);
+  const isExact = called.length === scenario.callCount;
+  return { ...exchange, called, cities: names, usable: serves && isExact, hasSurplus: serves && !isExact };
 }
+
+/** An endpoint may fairly refuse the replay of any other call. */
+const isWellFormed = (call: Call): boolean => call.name === getCode.name && string(call.arguments?.city) !== undefined;
 
 /** For each call, which of `names` it asks for, or "" for anything else. */
 function calledCities({ turn }: Exchange, names: string[]): string[] {
@@ -89,7 +105,7 @@ export const patience = 3;
 const maxAttempts = 6;
 const setOf = (target: Target, attempt: number) => attempt + (target.streamed ? maxAttempts : 0);
 
-/** The first (0) or second (1) usable opening. Where a model gives only one, both are that one. */
+/** The first (0) or second (1) usable opening, or else one with surplus calls. Where a model gives only one, both are that one. */
 export async function open(target: Target, scenario: Scenario, which = 0): Promise<Opening> {
   const tried: Opening[] = [];
   const usable: Opening[] = [];
@@ -98,13 +114,14 @@ export async function open(target: Target, scenario: Scenario, which = 0): Promi
     tried.push(opening);
     if (opening.usable) usable.push(opening);
   }
-  const [first] = usable;
+  const serving = [...usable, ...tried.filter(({ hasSurplus }) => hasSurplus)];
+  const [first] = serving;
   if (!first) throw noOpening(scenario, tried);
-  if (usable[which]) return usable[which];
+  if (serving[which]) return serving[which];
   // No other cities drew the calls, so the prompt that did is asked again.
   const set = setOf(target, tried.indexOf(first));
   const again = await target.shared(`${scenario.name} again`, (sharer) => sendOpening(sharer, scenario, set));
-  return again.usable ? again : first;
+  return again.usable || again.hasSurplus ? again : first;
 }
 
 const isSigned = ({ turn }: Exchange): boolean => turn.signatures.length > 0;
@@ -120,7 +137,7 @@ export async function openSigned(target: Target, scenario: Scenario, which = 0):
   const signed: Opening[] = [];
   for (let attempt = 0; maySign && signed.length <= which && attempt < maxAttempts; attempt++) {
     const opening = await attemptOpening(target, scenario, attempt);
-    if (opening.usable && isSigned(opening)) signed.push(opening);
+    if ((opening.usable || opening.hasSurplus) && isSigned(opening)) signed.push(opening);
   }
   return signed[which] ?? (isSigned(plain) ? plain : (signed[0] ?? plain));
 }

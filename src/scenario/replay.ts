@@ -3,12 +3,31 @@ import { type Edit, edit } from "../conversation/edits.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import { NoVerdict, type Target } from "../engine/probe.ts";
 import { newCode } from "./codes.ts";
-import { askForCodes, attemptOpening, oneCall, openSigned, type Scenario, twoCalls } from "./opening.ts";
+import {
+  askForCodes,
+  attemptOpening,
+  type Calls,
+  citiesOf,
+  oneCall,
+  openSigned,
+  type Scenario,
+  twoCalls,
+} from "./opening.ts";
+
+type Content = ToolResult["content"];
 
 /** The next request: the turn as received but for `edits`, and a result for each call. By default, fresh codes. */
-export function replay(exchange: Exchange, contents?: ToolResult["content"][], ...edits: Edit[]): Conversation {
-  const { conversation, turn } = exchange;
-  return extend(conversation, edit(turn, ...edits), results(...(contents ?? turn.calls.map(newCode))));
+export function replay(before: Exchange | Calls, contents?: Content[], ...edits: Edit[]): Conversation {
+  const { conversation, turn } = before;
+  const forCalls = "called" in before ? forEachCall(before, contents ?? citiesOf(before).map(newCode)) : contents;
+  return extend(conversation, edit(turn, ...edits), results(...(forCalls ?? turn.calls.map(newCode))));
+}
+
+/** Spreads one result for each city over the calls. A repeated call gets the same again, and an extra one a fresh code. */
+export function forEachCall<Each extends Content>({ called }: Calls, byCity: Each[]): (Each | string)[] {
+  if (byCity.length >= called.length) return byCity;
+  const names = citiesOf({ called });
+  return called.map((city) => byCity[names.indexOf(city)] ?? newCode());
 }
 
 /** One call, replayed as received. A model that thinks only when it sees a need may sign two calls and not one. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { idLike } from "../../probes/pairing/tool-order-scripted.ts";
 import { readCodes } from "../../src/kit.ts";
+import { idLike } from "../../src/scenario/script.ts";
 
 const [P, T] = ["K7Q2ZP", "M3X9QD"];
 const read = (answer) => readCodes(answer, ["Paris", "Tokyo"], [P, T]);
