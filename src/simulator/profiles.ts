@@ -20,6 +20,8 @@ export interface ChatStyle {
   usage: "own-chunk" | "with-finish" | "second-finish" | "every-chunk";
   /** Each call streams whole and without an index, and the stream finishes with `stop`. */
   wholeCalls?: boolean;
+  /** As at Mistral: tools and calls need no `type`, `tool_calls` may be empty, and `any` means `required`. */
+  loose?: boolean;
 }
 
 /** How one vendor serves its dialects. */
@@ -53,6 +55,8 @@ const anyHost: Profile = {
   models: ["sim-1", "gemini-3.8-flash", "gemini-2.5-flash", "claude-sonnet-4-6", "gpt-5.5", "deepseek-v4"],
   chat: plainChat,
 };
+
+const mistral: Profile = { ...anyHost, chat: { ...plainChat, loose: true } };
 
 const google: Profile = {
   models: ["gemini-3.8-flash", "gemini-2.5-flash"],
@@ -128,5 +132,6 @@ export function expectedProfile(wire: Wire, model: string, body?: unknown): Prof
   if (/^(?:anthropic|openai|deepseek)\//.test(model)) return profiles.openrouter;
   if (model.includes("/") || (isObject(body) && "provider" in body)) return anyHost;
   if (wire.servedBy === "a few" || /^(?:gpt-|o)\d/.test(model)) return profiles[wire.vendor];
+  if (/^(?:mis|mix|pix|minis|magis|codes|devs|vox)tral-/.test(model)) return mistral;
   return model.startsWith("gemini-") ? conformingGoogle : anyHost;
 }

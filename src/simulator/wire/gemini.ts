@@ -151,7 +151,7 @@ function parse(body: unknown, { groups }: Context): Parsed {
 const keywords =
   spellings(`type format title description nullable enum items properties required default example pattern
   minimum maximum minItems maxItems minLength maxLength minProperties maxProperties propertyOrdering anyOf oneOf allOf
-  not prefixItems`);
+  not`);
 
 /** `parameters` is a protobuf message, so any other keyword, or a list of types, is refused. */
 function checkSubset(schema: unknown, at: string): void {

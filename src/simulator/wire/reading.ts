@@ -41,7 +41,7 @@ const optionalString = maybe(z.string());
 
 /** The fields in which the dialects with typed blocks hold text or an image. */
 export const contentFields = {
-  text: z.string().default(""),
+  text: optionalString,
   image_url: maybe(z.union([z.string(), z.object({ url: z.string() }).transform(({ url }) => url)])),
   source: z
     .object({ media_type: optionalString, data: optionalString, url: optionalString })
@@ -54,7 +54,7 @@ export const contentFields = {
 
 /** Files and audio count as empty text. */
 export function readContent(block: { type: string } & z.output<z.ZodObject<typeof contentFields>>): Text | Image {
-  if (!block.type.includes("image")) return text(block.text);
+  if (!block.type.includes("image")) return text(block.text ?? "");
   const url = block.image_url ?? block.source?.url ?? block.uri;
   const [, mediaType, data] = /^data:([^;,]*);base64,(.*)/s.exec(url ?? "") ?? [];
   if (data !== undefined) return { type: "image", mediaType, data };

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Call, Message, Part, Prompt, Reasoning, Tool } from "../../conversation.ts";
+import { isObject } from "../../json.ts";
 import type { ChatStyle } from "../../profiles.ts";
 import { invalid } from "../../refusal.ts";
 import * as reading from "../reading.ts";
@@ -74,7 +75,7 @@ const schema = z.object({
   max_tokens: maybe(reading.tokenCap),
   max_completion_tokens: maybe(reading.tokenCap),
   temperature: maybe(z.number()),
-  thinking: maybe(reading.thinking),
+  thinking: maybe(z.object({ type: z.string().default("enabled") })),
   reasoning: maybe(jsonObject),
   reasoning_effort: maybe(z.string()),
   stream: maybe(z.boolean()),
@@ -148,14 +149,27 @@ function readChoice(choice: z.output<typeof toolChoice> = "auto"): Pick<Prompt, 
 }
 
 function readThinking({ thinking, reasoning, reasoning_effort }: z.output<typeof schema>): Parsed["thinking"] {
-  if (thinking) return { type: thinking.type };
+  if (thinking) return thinking;
   if (!reasoning && !reasoning_effort) return undefined;
   const isOff = (reasoning?.effort ?? reasoning_effort) === "none" || reasoning?.enabled === false;
   return { type: isOff ? "disabled" : "adaptive" };
 }
 
+/** The plain form of a request that a loose vendor takes. */
+function tightened(body: unknown): unknown {
+  if (!isObject(body) || !Array.isArray(body.messages)) return body;
+  const typed = (list: unknown) =>
+    Array.isArray(list) && list.length > 0 ? list.map((each) => ({ type: "function", ...each })) : undefined;
+  return {
+    ...body,
+    messages: body.messages.map((each) => (isObject(each) ? { ...each, tool_calls: typed(each.tool_calls) } : each)),
+    tools: typed(body.tools),
+    tool_choice: body.tool_choice === "any" ? "required" : body.tool_choice,
+  };
+}
+
 export function parse(body: unknown, { model, profile }: Context): Parsed {
-  const wire = reading.read(schema, body);
+  const wire = reading.read(schema, profile.chat.loose ? tightened(body) : body);
   if (!model) throw invalid("you must provide a model parameter", { param: "model" });
   if (wire.parallel_tool_calls !== undefined && !wire.tools?.length) {
     throw invalid(
