@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { manualPages } from "./scripts/manual-pages.js";
 
 // Each of these needs something that `npm test` must do without: recordings, gateways, a browser,
 // a registry, minutes, a model.
@@ -6,6 +7,7 @@ const heavy = ["recorded", "real", "browser", "workflows", "package", "soak", "m
 const minutes = 60_000;
 
 export default defineConfig({
+  plugins: [manualPages],
   test: {
     maxWorkers: "100%",
     globalSetup: "test/support/build.ts",

@@ -4,7 +4,14 @@ import { join } from "node:path";
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const tree = (folder) => [folder, ...readdirSync(folder, { recursive: true }).map((name) => join(folder, name))];
-const inputs = ["package.json", "tsconfig.json", "tsdown.config.js", ...tree("src"), ...tree("probes")];
+const inputs = [
+  "package.json",
+  "tsconfig.json",
+  "tsdown.config.js",
+  "docs/method.md",
+  ...tree("src"),
+  ...tree("probes"),
+];
 
 if (Math.max(...inputs.map(changedAt)) > changedAt("dist/cli.js")) {
   const { build } = await import("tsdown");

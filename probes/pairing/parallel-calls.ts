@@ -20,7 +20,7 @@ export default defineProbe({
   impact: "Every call costs a round trip of its own, and the whole history is billed again each time.",
   outcomes: {
     parallel: { status: "pass", title: "Two calls come in one turn" },
-    "single-call": { status: "warn", title: "Never two tool calls in one turn" },
+    "single-call": { status: "warn", defect: "parallel-calls", title: "Never two tool calls in one turn" },
   },
   alsoStreamed: true,
   async run(target) {

@@ -11,7 +11,11 @@ export default defineProbe({
   impact: pairingImpact,
   outcomes: {
     ...pairingOutcomes,
-    swapped: { status: "fail", title: "Three rotated tool results are paired by position, not by id" },
+    swapped: {
+      status: "fail",
+      defect: "tool-order",
+      title: "Three rotated tool results are paired by position, not by id",
+    },
   },
   run: (target) =>
     judgePairing(target, (which) => open(target, threeCalls, which), { order: [1, 2, 0], named: "rotated" }),

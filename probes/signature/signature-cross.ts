@@ -79,7 +79,7 @@ function crossProbe({ id, where, method, impact, receivers, move }: Switch): Pro
     impact,
     outcomes: {
       accepted: { status: "pass", title: `Signatures are accepted ${where}` },
-      rejected: { status: "warn", title: `Signatures are refused ${where}` },
+      rejected: { status: "warn", defect: id, title: `Signatures are refused ${where}` },
     },
     provokes: true,
     dependsOn: spoilReplays,

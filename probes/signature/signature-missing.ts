@@ -27,8 +27,16 @@ export default defineProbe({
     enforced: { status: "pass", title: "A missing signature is refused" },
     optional: { status: "pass", title: "A missing signature is accepted, as the vendor allows" },
     "gateway-managed": { status: "pass", title: "Standard fields are enough" },
-    tolerated: { status: "warn", title: "A missing signature is accepted, though the vendor requires it" },
-    "echo-required": { status: "warn", title: "Clients must echo non-standard fields to get past the first tool call" },
+    tolerated: {
+      status: "warn",
+      defect: "signature-missing",
+      title: "A missing signature is accepted, though the vendor requires it",
+    },
+    "echo-required": {
+      status: "warn",
+      defect: "signature-echo-required",
+      title: "Clients must echo non-standard fields to get past the first tool call",
+    },
   },
   provokes: true,
   dependsOn: spoilReplays,

@@ -22,7 +22,7 @@ export default defineProbe({
     "Clients that store or trim history without signatures, as the vendors allow, cannot continue a conversation.",
   outcomes: {
     accepted: { status: "pass", title: "Finished turns need no signatures" },
-    "over-strict": { status: "fail", title: "Signatures are demanded on finished turns" },
+    "over-strict": { status: "fail", defect: "signature-optional", title: "Signatures are demanded on finished turns" },
   },
   provokes: true,
   dependsOn: spoilReplays,

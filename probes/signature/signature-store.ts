@@ -28,7 +28,11 @@ export default defineProbe({
     "Users who send the same prompt at about the same time break each other's conversations, or get each other's data.",
   outcomes: {
     isolated: { status: "pass", title: "Interleaved conversations do not disturb each other" },
-    "mixed-up": { status: "fail", title: "Interleaved conversations get each other's signatures" },
+    "mixed-up": {
+      status: "fail",
+      defect: "signature-store",
+      title: "Interleaved conversations get each other's signatures",
+    },
   },
   provokes: true,
   async run(target) {

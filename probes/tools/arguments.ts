@@ -58,9 +58,13 @@ export default defineProbe({
   impact: "Tools run on values that the model never wrote: a file loses its last newline, an id its leading zeros.",
   outcomes: {
     intact: { status: "pass", title: "Arguments arrive intact" },
-    altered: { status: "fail", title: "Tool-call arguments are altered on the way" },
-    suspected: { status: "warn", title: "Values change in tool-call arguments, but not in plain text" },
-    rounded: { status: "warn", title: "Large integers in arguments are rounded" },
+    altered: { status: "fail", defect: "arguments", title: "Tool-call arguments are altered on the way" },
+    suspected: {
+      status: "warn",
+      defect: "arguments",
+      title: "Values change in tool-call arguments, but not in plain text",
+    },
+    rounded: { status: "warn", defect: "arguments-rounded", title: "Large integers in arguments are rounded" },
   },
   alsoStreamed: true,
   run: (target) => judge(target, () => hazards(target.streamed)),

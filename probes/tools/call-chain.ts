@@ -37,7 +37,7 @@ export default defineProbe({
     "The model imitates how its earlier calls were shown to it, so an agent works for one step and then sends broken arguments.",
   outcomes: {
     clean: { status: "pass", title: "A chain of calls stays well formed" },
-    garbled: { status: "fail", title: "Calls are garbled from the second step on" },
+    garbled: { status: "fail", defect: "call-chain", title: "Calls are garbled from the second step on" },
   },
   needs: "string-arguments",
   async run(target) {

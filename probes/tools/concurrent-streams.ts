@@ -23,7 +23,7 @@ export default defineProbe({
   impact: "Under load, one user's tool calls are broken or carry another user's arguments.",
   outcomes: {
     independent: { status: "pass", title: "Overlapping streams stay apart" },
-    disturbed: { status: "fail", title: "Overlapping streams disturb one another" },
+    disturbed: { status: "fail", defect: "concurrent-streams", title: "Overlapping streams disturb one another" },
   },
   streamed: true,
   async run(target) {

@@ -14,9 +14,17 @@ export default defineProbe({
     "A client that goes by the stop reason ends the turn without running the tools, or waits for a call that is not there.",
   outcomes: {
     consistent: { status: "pass", title: "The stop reason agrees with the calls" },
-    "stop-with-calls": { status: "fail", title: "Replies with tool calls end with an ordinary stop reason" },
-    missing: { status: "fail", title: "Replies with tool calls have no stop reason" },
-    "calls-without-call": { status: "fail", title: "The stop reason announces a tool call that is not there" },
+    "stop-with-calls": {
+      status: "fail",
+      defect: "finish-reason",
+      title: "Replies with tool calls end with an ordinary stop reason",
+    },
+    missing: { status: "fail", defect: "finish-reason-missing", title: "Replies with tool calls have no stop reason" },
+    "calls-without-call": {
+      status: "fail",
+      defect: "finish-reason-without-call",
+      title: "The stop reason announces a tool call that is not there",
+    },
   },
   needs: "tool-stop-reason",
   passive: true,

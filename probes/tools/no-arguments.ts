@@ -34,10 +34,15 @@ export default defineProbe({
   impact: "Tools such as get_time never run, or break the conversation for good once they have.",
   outcomes: {
     works: { status: "pass", title: "Calls without arguments work" },
-    "call-lost": { status: "fail", title: "Calls without arguments vanish" },
-    "replay-rejected": { status: "fail", title: "A call without arguments cannot be replayed" },
+    "call-lost": { status: "fail", defect: "no-arguments", title: "Calls without arguments vanish" },
+    "replay-rejected": {
+      status: "fail",
+      defect: "no-arguments-refused",
+      title: "A call without arguments cannot be replayed",
+    },
     "empty-string": {
       status: "warn",
+      defect: "no-arguments-empty-string",
       title: "A call without arguments has an empty string for them, which is not JSON",
     },
     "null-arguments": {

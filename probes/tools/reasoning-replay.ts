@@ -25,8 +25,12 @@ export default defineProbe({
   impact: "The model starts each step without its own plan, and long tool chains get worse with no error.",
   outcomes: {
     delivered: { status: "pass", title: "Replayed reasoning reaches the model" },
-    dropped: { status: "fail", title: "Replayed reasoning is discarded, though the model is meant to get it back" },
-    discarded: { status: "warn", title: "Replayed reasoning is discarded" },
+    dropped: {
+      status: "fail",
+      defect: "reasoning-replay",
+      title: "Replayed reasoning is discarded, though the model is meant to get it back",
+    },
+    discarded: { status: "warn", defect: "reasoning-replay", title: "Replayed reasoning is discarded" },
   },
   needs: "unsigned-reasoning",
   async run(target) {

@@ -20,14 +20,26 @@ export default defineProbe({
   impact: "The model gets a tool result with no question before it, and answers without the conversation.",
   outcomes: {
     continued: { status: "pass", title: "A stored response can be continued" },
-    forgotten: { status: "fail", title: "previous_response_id is accepted, and the earlier turns are lost" },
+    forgotten: {
+      status: "fail",
+      defect: "stored-response",
+      title: "previous_response_id is accepted, and the earlier turns are lost",
+    },
     documented: {
       status: "warn",
       defect: "stored-response-not-offered",
       title: "previous_response_id has no effect, as documented",
     },
-    "not-found": { status: "warn", title: "A response that was just stored cannot be continued" },
-    "id-changed": { status: "warn", title: "A response's id changes within its stream" },
+    "not-found": {
+      status: "warn",
+      defect: "stored-response-not-found",
+      title: "A response that was just stored cannot be continued",
+    },
+    "id-changed": {
+      status: "warn",
+      defect: "stream-response-id-changed",
+      title: "A response's id changes within its stream",
+    },
   },
   needs: "stored-responses",
   alsoStreamed: true,

@@ -13,7 +13,7 @@ export default defineProbe({
   impact: "Agents that build their instructions from several system messages silently lose some of them.",
   outcomes: {
     delivered: { status: "pass", title: "Every system message reaches the model" },
-    dropped: { status: "fail", title: "System messages are lost when there are several" },
+    dropped: { status: "fail", defect: "system-messages", title: "System messages are lost when there are several" },
   },
   run: (target) =>
     deliver(target, {

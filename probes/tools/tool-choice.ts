@@ -72,7 +72,7 @@ export default defineProbe({
   impact: "Code that counts on a call gets prose, and code that forbade calls gets one.",
   outcomes: {
     honoured: { status: "pass", title: "The option takes effect" },
-    ignored: { status: "fail", title: "A tool-choice option is accepted and has no effect" },
+    ignored: { status: "fail", defect: "tool-choice", title: "A tool-choice option is accepted and has no effect" },
     documented: {
       status: "warn",
       defect: "tool-choice-not-offered",

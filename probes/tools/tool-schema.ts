@@ -37,9 +37,17 @@ export default defineProbe({
   impact: "The model has to guess at parameters that it cannot see, and the tool refuses or misreads its calls.",
   outcomes: {
     intact: { status: "pass", title: "Tool definitions arrive intact" },
-    "construct-lost": { status: "fail", title: "Parts of a tool's schema never reach the model" },
-    "strict-forced": { status: "fail", title: "Optional parameters are filled in unless strict is false" },
-    renamed: { status: "warn", title: "A tool's name comes back changed" },
+    "construct-lost": {
+      status: "fail",
+      defect: "tool-schema",
+      title: "Parts of a tool's schema never reach the model",
+    },
+    "strict-forced": {
+      status: "fail",
+      defect: "strict-forced",
+      title: "Optional parameters are filled in unless strict is false",
+    },
+    renamed: { status: "warn", defect: "tool-renamed", title: "A tool's name comes back changed" },
   },
   run: (target) =>
     deliver(target, {

@@ -58,6 +58,7 @@ program
   .option("--dry-run", "say what would be sent, and send nothing")
   .option("--out <dir>", "where to write (default: reports, or reports/demo)")
   .option("--note <text>", "a line to show on every report")
+  .option("--verbose", "also print the matrix of verdicts, and every finding in detail")
   .option("--json", "print latest.json alone")
   .addOption(failOn("fail"))
   .action(lazily(() => import("./probe.ts")));

@@ -25,6 +25,7 @@ export interface Options extends SourceOptions, Selection {
   out?: string;
   note?: string;
   json?: boolean;
+  verbose?: boolean;
   failOn: FailOn;
 }
 
@@ -62,7 +63,7 @@ async function probe(config: Config, options: Options, fromConfig: boolean): Pro
   const result: Run = { ...measured, simulated, fromConfig };
 
   // The verdicts were paid for, so they are shown before anything that could fail.
-  process.stdout.write(options.json ? [...jsonLines(result)].join("") : `${terminalReport(result)}\n`);
+  process.stdout.write(options.json ? [...jsonLines(result)].join("") : `${terminalReport(result, options.verbose)}\n`);
   const { changes, gaps, site } = await publish(result, out, process.env);
   const say = options.json ? console.error : console.log;
   // On a first run, the findings above are all the news.

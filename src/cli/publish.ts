@@ -57,6 +57,8 @@ export async function publish(run: Run, out: string, env: NodeJS.ProcessEnv, par
       restoreModelNames(history, run.targets);
       for (const sentence of parts.flatMap((part) => superseded(history, part))) warn(sentence);
       const changes = parts.flatMap((part) => fold(history, part));
+      // The newest shard alone does not say whether all of them finished.
+      if (run.interrupted) history.interrupted = true;
       gaps = lostKeys(history, run);
       // History first: every other file can be made again.
       writeStored(out, "history.json", history);
@@ -122,7 +124,7 @@ async function historyFor(out: string, simulated: boolean): Promise<History | un
 
 function writeReports(out: string, report: Report, latest?: Result[]): Report {
   const results = latest ?? report.cases.map(({ result }) => result);
-  syncFiles(out, [...reportFiles(report), { paths: ["junit.xml"], content: () => junit(results, report.simulated) }]);
+  syncFiles(out, [...reportFiles(report), { paths: ["junit.xml"], content: () => junit(results, report) }]);
   return report;
 }
 
@@ -143,6 +145,6 @@ async function announce(report: Report, changes: Change[], env: NodeJS.ProcessEn
   const url = env.CANARY_WEBHOOK_URL?.trim();
   if (!url || report.simulated || changes.length === 0) return;
   const { postChanges } = await import("../report/webhook.ts");
-  const failure = await postChanges(changes, url, env);
+  const failure = await postChanges(changes, report, url, env);
   if (failure) warn(`the post to CANARY_WEBHOOK_URL failed: ${failure}`);
 }

@@ -10,7 +10,7 @@ import { Mistake, type Path } from "./mistake.ts";
 import { type Provider, resolveProvider } from "./provider.ts";
 import { configSchema, providerSchema } from "./schema.ts";
 
-export interface Config {
+export interface Config extends Pick<Parsed, "siteUrl" | "sameModel"> {
   providers: Provider[];
   probes: Probe[];
 }
@@ -47,7 +47,7 @@ export function resolveConfig(parsed: Parsed, probes: Probe[], locate: Locate): 
     }
   });
   if (mistakes.length > 0) throw report(mistakes, locate);
-  return { providers, probes };
+  return { providers, probes, siteUrl: parsed.siteUrl, sameModel: parsed.sameModel };
 }
 
 /** A config that comes from no file. `source` names it in messages. */

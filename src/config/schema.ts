@@ -50,4 +50,15 @@ export const providerSchema = z.strictObject({
 export const configSchema = z.strictObject({
   providers: z.record(z.string(), providerSchema),
   probes: oneOrMore(name).optional().describe("Modules with probes of your own, relative to this file."),
+  sameModel: z
+    .record(z.string(), oneOrMore(name))
+    .optional()
+    .describe("For each name, the model ids that reports rank as that one model."),
+  siteUrl: name
+    .refine(
+      (url) => /^https?:\/\/[^\s@?#{}]+$/.test(url) && URL.canParse(url),
+      "must be an address such as https://example.com/canary, with no password or query",
+    )
+    .optional()
+    .describe("Where the site is published, for links in its feed, badges and commands."),
 });

@@ -67,6 +67,10 @@ export async function execute(config: Config, options: RunOptions): Promise<Run>
     targets: config.providers.flatMap(({ name, models }) =>
       models.map((model) => ({ provider: name, model: publicModel(model) })),
     ),
+    siteUrl: config.siteUrl,
+    sameModel:
+      config.sameModel &&
+      Object.fromEntries(Object.entries(config.sameModel).map(([name, ids]) => [name, ids.map(publicModel)])),
     fromConfig: true,
     catalogue: config.probes.map(({ id }) => id),
     probes: config.probes.filter((probe) => probes.has(probe)),

@@ -1,7 +1,9 @@
-import { groupBy } from "../group.ts";
 import { targetKey } from "../results/history.ts";
-import type { Result } from "../results/run.ts";
-import { caseName, readingText, targetName } from "./wording.ts";
+import { isProblem, type Result } from "../results/run.ts";
+import { groupsOf } from "./cases.ts";
+import { defectIn, defectText } from "./findings.ts";
+import type { Report } from "./model.ts";
+import { caseName, hostName, labelled, readingText } from "./wording.ts";
 import { element, markup, xmlDeclaration } from "./xml.ts";
 
 /** As with the exit code, only what nobody expected turns a test red. A `warn` passes, with its summary as output. */
@@ -16,29 +18,47 @@ function totals(results: Result[]) {
   return { tests: results.length, failures: count("failure"), errors: count("error"), skipped: count("skipped") };
 }
 
-function testCase(result: Result, classname: string) {
+/** Every case stays a test of its own, and those that show one defect say so under one `type`. */
+function testCase(result: Result, classname: string, report: Report) {
   const tag = kind(result);
+  const defect = isProblem(result) ? defectText(defectIn(result), report) : undefined;
   const message = `${result.expected ? "expected " : ""}${readingText(result)}. ${result.summary}`;
-  const remedies = result.remedies.filter(({ worked }) => worked).map(({ advice }) => `Remedy: ${advice}`);
-  const detail = [message, result.cause, ...remedies].filter(Boolean).join("\n");
+  const detail = [
+    defect &&
+      `Defect ${defect.id}: ${report.probes.get(result.probe)?.outcomes[result.outcome]?.title ?? defect.title}`,
+    message,
+    result.cause,
+    ...result.remedies
+      .filter(({ worked, tries }) => worked && !tries?.wrong)
+      .map(({ advice }) => `Workaround: ${advice}`),
+    defect?.remedy && `Remedy: ${defect.remedy}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+  const attributes =
+    tag === "failure" && defect ? { message, type: defect.id } : ({ message } as Record<string, string>);
   return element(
     "testcase",
     { classname, name: caseName(result) },
-    tag && element(tag, { message }, tag !== "skipped" && detail),
+    tag && element(tag, attributes, tag !== "skipped" && detail),
     result.status === "warn" && element("system-out", {}, detail),
   );
 }
 
+function defectsIn(results: Result[]) {
+  const ids = [...new Set(results.filter(isProblem).map(defectIn))];
+  return ids.length > 0 && element("properties", {}, element("property", { name: "defects", value: ids.join(",") }));
+}
+
 /** One suite for each target. */
-export function* junit(results: Result[], simulated: boolean): Generator<string> {
-  const suffix = simulated ? " (simulated)" : "";
-  const [open] = markup(element("testsuites", { name: `canary${suffix}`, ...totals(results) })).split("</");
+export function* junit(results: Result[], report: Report): Generator<string> {
+  const [open] = markup(element("testsuites", { name: labelled("canary", report), ...totals(results) })).split("</");
   yield `${xmlDeclaration}${open}\n`;
-  for (const suite of groupBy(results, targetKey).values()) {
-    const { provider, model } = suite[0] as Result;
-    const name = targetName({ provider, model }) + suffix;
-    const cases = suite.flatMap((result) => ["\n  ", testCase(result, name)]);
-    yield `${markup(element("testsuite", { name, ...totals(suite) }, cases, "\n"))}\n`;
+  for (const suite of groupsOf(results, targetKey)) {
+    // CI tools follow a test by its class name, so an interruption must not change that.
+    const name = labelled(`${hostName(suite[0])} · ${suite[0].model}`, { ...report, interrupted: false });
+    const cases = suite.flatMap((result) => ["\n  ", testCase(result, name, report)]);
+    yield `${markup(element("testsuite", { name, ...totals(suite) }, defectsIn(suite), cases, "\n"))}\n`;
   }
   yield "</testsuites>\n";
 }

@@ -1,19 +1,26 @@
+// index.md, and its twin for a CI job's page.
+
+import { groupBy } from "../group.ts";
 import type { Change } from "../results/changes.ts";
-import type { Case } from "../results/history.ts";
-import type { Result, Transcript } from "../results/run.ts";
+import type { Reading } from "../results/history.ts";
 import { plural } from "../text.ts";
-import { block, list, paragraphs, prose, section, table, text } from "./markdown-syntax.ts";
-import { type Finding, type Report, worst } from "./model.ts";
-import { findingPath, reproPath } from "./paths.ts";
-import { canaryCommands, curlLine, downloads } from "./repro.ts";
+import { type DatedCase, worst } from "./cases.ts";
+import type { Finding } from "./findings.ts";
+import { list, paragraphs, prose, section, table, text } from "./markdown-syntax.ts";
+import type { Report, Row } from "./model.ts";
+import { findingPath } from "./paths.ts";
+import { coverageText, notesOn, type RankedHost } from "./ranking.ts";
+import { unmeasured } from "./unmeasured.ts";
 import * as say from "./wording.ts";
 
-export function notices({ simulated, note }: Report): string {
-  return paragraphs(simulated && `> **Simulated.** ${say.simulatedNotice}`, note && `> ${prose(note)}`);
+type Title = (finding: Finding) => string;
+
+export function notices(report: Report): string {
+  return paragraphs(say.notices(report).map(({ label, text }) => `> ${label && `**${label}** `}${prose(text)}`));
 }
 
-function verdict({ status, outcome }: Result): string {
-  const words = `${say.legend[status].mark} ${status}: ${text(outcome)}`;
+export function verdict({ status, outcome }: Reading): string {
+  const words = `${status}: ${text(outcome)}`;
   return status === "fail" ? `**${words}**` : words;
 }
 
@@ -22,7 +29,29 @@ function heading(report: Report): string {
   return paragraphs("# Tool-call conformance", notices(report), `${counts}, as of ${say.day(report.updatedAt)}.`);
 }
 
-function findingList({ findings }: Report, title: (finding: Finding) => string): string {
+function ranking({ rankings }: Report, title: Title): string {
+  const line = (model: string, host: RankedHost) => {
+    const { row, place, headline } = host;
+    const [finding] = row.findings;
+    return [
+      String(place ?? "-"),
+      text(row.model === model ? say.hostName(row) : say.targetName(row)),
+      finding ? `**${finding.severity}**: ${title(finding)}` : text(headline),
+      text(notesOn(host)),
+      coverageText(row.coverage),
+    ];
+  };
+  const tables = rankings.flatMap(({ model, hosts }) => [
+    `### ${text(model)}`,
+    table(
+      ["Place", "Host", "Worst defect", "Workaround and notes", "Measured"],
+      hosts.map((host) => line(model, host)),
+    ),
+  ]);
+  return section("Which host to use", tables);
+}
+
+function findingList({ findings }: Report, title: Title): string {
   const rows = findings.map((finding) => [
     finding.severity,
     title(finding),
@@ -36,135 +65,47 @@ function findingList({ findings }: Report, title: (finding: Finding) => string):
 }
 
 function matrix(report: Report): string {
-  const cell = (cases?: Case[]) => {
+  const cell = (cases?: DatedCase[]) => {
     if (!cases) return "";
-    const { result, lapse } = worst(cases);
-    return `${result.status === "pass" ? "✓ pass" : verdict(result)}${lapse ? " †" : ""}`;
+    const { result, old, lastConfirmed } = worst(cases);
+    return `${result.status === "pass" ? "pass" : verdict(result)}${old ? ` (old: ${say.day(lastConfirmed)})` : ""}`;
   };
-  const tables = [...report.groups].flatMap(([group, probes]) => [
-    `### ${text(group)}`,
-    table(
-      ["Provider", "Model", ...probes.map(({ id }) => text(id))],
-      report.rows.map((row) => [
-        text(row.provider),
-        text(row.model),
-        ...probes.map(({ id }) => cell(row.byProbe.get(id))),
-      ]),
-    ),
-  ]);
-  const key =
-    "A cell shows the worst of a probe's variants. † marks a verdict that the latest check could not confirm.";
+  const line = (row: Row, probes: string[]) => {
+    const byProbe = groupBy(row.cases, ({ result }) => result.probe);
+    return [text(say.hostName(row)), text(row.model), ...probes.map((id) => cell(byProbe.get(id)))];
+  };
+  const tables = [...report.groups].flatMap(([group, probes]) => {
+    const ids = probes.map(({ id }) => id);
+    const rows = report.rows.map((row) => line(row, ids));
+    return [`### ${text(group)}`, table(["Provider", "Model", ...ids.map(text)], rows)];
+  });
+  const key = "A cell shows the worst of a probe's variants. A verdict that later runs did not recheck has its date.";
   return section("Matrix", report.rows.length > 0 && [key, ...tables]);
 }
 
 function gaps(report: Report): string {
-  const reasons = say.gaps(report);
-  return section(
-    "Not measured",
-    list(reasons.map(({ row, reason }) => `${text(say.targetName(row))}: ${prose(reason)}`)),
-  );
+  const reasons = unmeasured(report).map(({ row, reason }) => `${text(say.targetName(row))}: ${prose(reason)}`);
+  return section("Not measured", list(reasons));
 }
 
 export function indexMarkdown(report: Report): string {
-  const link = ({ title, probe }: Finding) => `[${text(title)}](${findingPath(probe.id, "md")})`;
-  return `${paragraphs(heading(report), findingList(report, link), matrix(report), gaps(report))}\n`;
+  const link: Title = ({ title, defect }) => `[${text(title)}](${findingPath(defect.id, "md")})`;
+  return `${paragraphs(heading(report), ranking(report, link), findingList(report, link), gaps(report), matrix(report))}\n`;
 }
 
 /** For a CI job's page, where relative links lead nowhere and GitHub drops anything over 1 MiB. */
 export function summaryMarkdown(report: Report, changes: Change[]): string {
+  const plain: Title = ({ title }) => text(title);
   const parts = [
     heading(report),
     section("Changes", list(changes.map((change) => text(say.changeText(change)))) || "None."),
-    findingList(report, ({ title }) => text(title)),
+    ranking(report, plain),
+    findingList(report, plain),
     gaps(report),
     matrix(report),
   ];
   const fitting = parts.map((part) =>
-    Buffer.byteLength(part) < 200_000 ? part : `${part.split("\n", 1)}\n\nToo long for this page; see the reports.`,
+    Buffer.byteLength(part) < 170_000 ? part : `${part.split("\n", 1)}\n\nToo long for this page; see the reports.`,
   );
   return `${paragraphs(fitting)}\n`;
-}
-
-function answer(known: Case): string {
-  const { result } = known;
-  const { trial, control, pairs } = result.evidence ?? {};
-  const reply = (label: string, transcript: Transcript) => [
-    `${label} (HTTP ${transcript.status}${pairs ? `. ${text(say.givenText(transcript))}` : ""}):`,
-    block(transcript.answer),
-  ];
-  const folder = `../${reproPath(result)}`;
-  return paragraphs(
-    `### ${text(say.targetName(result))}`,
-    `${verdict(result)}. ${prose([result.summary, ...say.caveats(known)].join(" "))}`,
-    text(`${say.datesText(known)} ${say.servedText(result)}`),
-    trial && reply("Its complete answer", trial),
-    control && reply("Its answer to the unchanged twin", control),
-    downloads(result)
-      .map(({ name, label }) => `[${label}](${folder}/${name})`)
-      .join(" · "),
-  );
-}
-
-export function findingMarkdown(report: Report, finding: Finding): string {
-  const { probe, example } = finding;
-  const trial = example.evidence?.trial;
-  const page = paragraphs(
-    `# ${prose(finding.title)}`,
-    notices(report),
-    list([
-      `**Severity:** ${finding.severity}`,
-      `**First seen:** ${say.day(finding.firstSeen)}; last confirmed ${say.day(finding.lastConfirmed)}`,
-      `**Affected:** ${text(say.affectedText(finding))}`,
-      `**Probe:** ${text(probe.id)}`,
-    ]),
-    section(
-      "What was measured",
-      prose(probe.requirement),
-      prose(probe.method),
-      trial && [
-        `The request to ${text(say.targetName(example))}, in outline:`,
-        block(
-          trial.outline
-            .map(({ role, text }) => `${role.padEnd(10)}${text.replaceAll("\n", "\n          ")}`)
-            .join("\n"),
-        ),
-      ],
-    ),
-    section("What came back", finding.affected.map(answer)),
-    section(
-      "Every provider",
-      table(
-        ["Target", "Verdict", "Seen"],
-        finding.cases.map((known) => [
-          text(say.targetName(known.result)),
-          verdict(known.result),
-          text([known.result.summary, ...say.caveats(known)].join(" ")),
-        ]),
-      ),
-    ),
-    section(
-      "Cause",
-      list(finding.causes.map(({ cause, results }) => `${prose(cause)} (${text(say.providerList(results))})`)),
-    ),
-    section("Why it matters", prose(probe.impact)),
-    section(
-      "Remedies",
-      list(
-        finding.remedies.map(
-          (remedy) => `${prose(`\`${remedy.id}\`: ${remedy.advice}`)} ${text(say.remedyText(remedy))}`,
-        ),
-      ),
-    ),
-    section(
-      "Run it yourself",
-      say.runItYourself,
-      block(canaryCommands(report, example), "sh"),
-      trial && [
-        `Or send the [request](../${reproPath(example)}/request.json) by hand:`,
-        block(curlLine(trial, "request.json"), "sh"),
-      ],
-    ),
-    "[All findings](../index.md)",
-  );
-  return `${page}\n`;
 }

@@ -1,8 +1,8 @@
 // Where each report lives, relative to the output folder or the site, which share one layout.
 
 import { createHash } from "node:crypto";
-import { caseKey } from "../results/history.ts";
-import type { Result } from "../results/run.ts";
+import { caseKey, targetKey } from "../results/history.ts";
+import type { Result, Run, TargetId } from "../results/run.ts";
 
 export const digest = (text: string, length = 10): string =>
   createHash("sha256").update(text).digest("hex").slice(0, length);
@@ -18,21 +18,29 @@ export function slug(name: string): string {
   return plain ? name : hashed(name, name);
 }
 
-export const findingPath = (probe: string, extension: "md" | "json" | "html"): string =>
-  `findings/${slug(probe)}.${extension}`;
+export const findingPath = (defect: string, extension: "md" | "json" | "html"): string =>
+  `findings/${slug(defect)}.${extension}`;
 
 export const providerPath = (provider: string): string => `providers/${slug(provider)}.html`;
 
 export const badgePath = (provider: string): string => `badges/${slug(provider)}.svg`;
 
+export const targetSlug = (target: TargetId): string =>
+  hashed(`${target.model} ${target.host ?? ""}`, targetKey(target));
+
+/** Where a file of the site is published, if the config says. */
+export function publicAddress({ siteUrl }: Pick<Run, "siteUrl">, path: string): string | undefined {
+  return siteUrl && `${siteUrl.replace(/\/(index\.html)?$/, "")}/${path}`;
+}
+
 // Every page that mentions a result asks for this again.
 const caseSlugs = new WeakMap<Result, string>();
 
 export function caseSlug(result: Result): string {
-  const { provider, model, variant = "" } = result;
-  const name = caseSlugs.get(result) ?? hashed(`${provider} ${model} ${variant}`, caseKey(result));
+  const { provider, host = "", model, variant = "" } = result;
+  const name = caseSlugs.get(result) ?? hashed(`${provider} ${host} ${model} ${variant}`, caseKey(result));
   caseSlugs.set(result, name);
   return name;
 }
 
-export const reproPath = (result: Result): string => `repro/${slug(result.probe)}/${caseSlug(result)}`;
+export const reproPath = (result: Result): string => `repro/${slug(result.defect ?? result.probe)}/${caseSlug(result)}`;

@@ -1,10 +1,10 @@
 import chalk from "chalk";
 import Table from "cli-table3";
-import { groupBy } from "../group.ts";
 import { targetKey } from "../results/history.ts";
 import type { Result, Run, Status } from "../results/run.ts";
 import { clip, oneLine } from "../text.ts";
-import { gravity } from "./model.ts";
+import { gravity, groupsOf, type Some } from "./cases.ts";
+import * as say from "./wording.ts";
 
 export const width = 80;
 
@@ -19,14 +19,10 @@ const looks: Record<Status, { mark: string; paint(text: string): string }> = {
 };
 export const painted = (status: Status, text: string = status): string => looks[status].paint(text);
 
-export function groupsOf<Item>(items: Item[], key: (item: Item) => string) {
-  return [...groupBy(items, key).values()] as [Item, ...Item[]][];
-}
-
 const gravest = (results: Result[]) =>
   results.toSorted((a, b) => gravity.indexOf(a.status) - gravity.indexOf(b.status))[0];
 
-export const targetName = ({ provider, model }: Result): string => oneLine(`${provider} ${model}`);
+const targetName = (result: Result): string => oneLine(say.targetName(result));
 
 function table(head: string[], rows: string[][]): string {
   const lines = [
@@ -64,7 +60,7 @@ export function matrix(run: Run): string {
   return targets.length <= 16 ? byProbe(run, targets) : byTarget(run, targets);
 }
 
-function byProbe({ probes, results }: Run, targets: [Result, ...Result[]][]): string {
+function byProbe({ probes, results }: Run, targets: Some<Result>[]): string {
   const cell = (result: Result | undefined) => {
     if (!result) return "";
     const { status, outcome } = result;
@@ -84,7 +80,7 @@ function byProbe({ probes, results }: Run, targets: [Result, ...Result[]][]): st
   return [names.join("\n"), table(head, rows), ...(targets.length > 3 ? [legend] : [])].join("\n\n");
 }
 
-function byTarget({ probes }: Run, targets: [Result, ...Result[]][]): string {
+function byTarget({ probes }: Run, targets: Some<Result>[]): string {
   const groups = groupsOf(probes, ({ group }) => group).slice(0, 4);
   const nameWidth = width - groups.length * 13;
   const head = ["target", ...groups.map(([{ group }]) => clip(oneLine(group), 12))];

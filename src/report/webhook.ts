@@ -2,7 +2,8 @@ import { request } from "undici";
 import type { Change } from "../results/changes.ts";
 import { clip, oneLine, plural } from "../text.ts";
 import { dispatcherFor } from "../transport/proxy.ts";
-import { changeText } from "./wording.ts";
+import type { Provenance } from "./model.ts";
+import { changeText, labelled } from "./wording.ts";
 
 const shown = 20;
 
@@ -15,10 +16,15 @@ const slackText = (text: string) =>
     .replaceAll("@", "@\u2060");
 
 /** Posts one Slack-compatible message. Returns why that failed, in words that never hold the secret URL. */
-export async function postChanges(changes: Change[], url: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+export async function postChanges(
+  changes: Change[],
+  source: Provenance,
+  url: string,
+  env: NodeJS.ProcessEnv,
+): Promise<string | undefined> {
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return "it is not an http or https URL";
   const lines = [
-    `canary: ${plural(changes.length, "verdict")} changed`,
+    `${labelled("canary", source)}: ${plural(changes.length, "change")}`,
     ...changes.slice(0, shown).map((change) => `• ${slackText(changeText(change))}`),
     ...(changes.length > shown ? [`…and ${changes.length - shown} more`] : []),
   ];

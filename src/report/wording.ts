@@ -1,64 +1,91 @@
-// Phrases that more than one format uses. All are plain text; each format escapes them in its own way.
+// Phrases that more than one format uses. All are plain ASCII text; each format escapes them in its own way.
 
-import { groupBy } from "../group.ts";
+import { commonOutcomes } from "../engine/outcomes.ts";
 import type { Change } from "../results/changes.ts";
-import { type Case, type CaseId, isProblem, type Reading } from "../results/history.ts";
-import type { Result, Status, Tally, TargetId, Transcript } from "../results/run.ts";
+import type { CaseId, Reading } from "../results/history.ts";
+import { isProblem, type ProbeText, type Result, type Tally, type TargetId } from "../results/run.ts";
 import { plural } from "../text.ts";
-import { type Finding, type Report, type Row, worst } from "./model.ts";
+import { type DatedCase, type Gap, groupsOf } from "./cases.ts";
+import type { Ending, Finding } from "./findings.ts";
+import type { Provenance, ReportedFinding } from "./model.ts";
 
-export const simulatedNotice = "These results come from simulated providers and say nothing about any real one.";
+const simulatedNotice = "These results come from simulated providers and say nothing about any real one.";
 
-export const legend: Record<Status, { mark: string; meaning: string }> = {
-  pass: { mark: "✓", meaning: "The contract held." },
-  fail: {
-    mark: "✕",
-    meaning: "The endpoint broke the contract, and the control shows that the model can do the task.",
-  },
-  warn: { mark: "!", meaning: "The protocol allows it, but it will hurt a client." },
-  inconclusive: { mark: "?", meaning: "The control failed, or the evidence is too thin." },
-  untestable: { mark: "–", meaning: "A precondition is absent, or the feature is openly refused." },
-  error: { mark: "E", meaning: "Nothing was measured: a wrong key, a spent quota, an outage." },
-  skipped: { mark: "·", meaning: "Not configured, or not run." },
+const peerNotices = {
+  upstream: "The gateway is real, and canary played the provider behind it. No real model was involved.",
+  vendor: "The client is real, and canary played the vendor that it talked to. No real model was involved.",
 };
+
+/** What a reader must know before any verdict. The note, which is the publisher's, has no label. */
+export function notices({
+  simulated,
+  simulatedPeer,
+  interrupted,
+  note,
+}: Provenance): { label: string; text: string }[] {
+  return [
+    simulated && { label: "Simulated.", text: simulatedNotice },
+    simulatedPeer && { label: `Simulated ${simulatedPeer}.`, text: peerNotices[simulatedPeer] },
+    interrupted && {
+      label: "Interrupted.",
+      text: "The latest run was cut short, and has only the verdicts reached by then.",
+    },
+    note && { label: "", text: note },
+  ].filter((notice) => typeof notice === "object");
+}
+
+/** A name with the notices in a word each, such as "canary (simulated upstream)". */
+export function labelled(name: string, { simulated, simulatedPeer, interrupted }: Provenance): string {
+  const words = [simulated && "simulated", simulatedPeer && `simulated ${simulatedPeer}`, interrupted && "interrupted"];
+  return words.some(Boolean) ? `${name} (${words.filter(Boolean).join(", ")})` : name;
+}
+
+export const aboutSignatures =
+  "A signature is an encrypted record of a model's reasoning. Gemini, Claude and others attach one to a tool call, and expect it back untouched in the next request.";
 
 export const day = (time: string): string => time.slice(0, 10);
 
-type Variation = Pick<CaseId, "variant" | "streamed">;
-
-export function withVariant(name: string, { variant, streamed }: Variation): string {
-  const how = [variant, streamed && "with --stream"].filter(Boolean).join(", ");
-  return how ? `${name} (${how})` : name;
+export function firstFew(names: string[], limit = 12, separator = ", "): string {
+  return names.slice(0, limit).join(separator) + (names.length > limit ? ` and ${names.length - limit} more` : "");
 }
 
-export const targetName = (of: TargetId & Variation): string => withVariant(`${of.provider} · ${of.model}`, of);
+export const hostName = ({ provider, host }: TargetId): string => (host ? `${host} via ${provider}` : provider);
 
-export const caseName = (of: CaseId): string => withVariant(of.probe, of);
+export const targetName = (target: TargetId): string => `${hostName(target)} / ${target.model}`;
+
+export function caseName({ probe, variant, streamed }: CaseId): string {
+  const how = [variant, streamed && "with --stream"].filter(Boolean).join(", ");
+  return how ? `${probe} (${how})` : probe;
+}
+
+export const caseList = (cases: DatedCase[], limit?: number): string =>
+  firstFew([...new Set(cases.map(({ result }) => caseName(result)))], limit);
+
+export const hostList = (cases: DatedCase[], limit?: number): string =>
+  firstFew([...new Set(cases.map(({ result }) => hostName(result)))], limit);
 
 export const readingText = ({ status, outcome }: Reading): string => `${status}: ${outcome}`;
 
-export const runItYourself =
-  "With canary-probe installed, repeat this experiment from its stored setup, or from your own config. `canary replay` also takes this finding's JSON, downloaded on its own.";
-
-function firstFew(names: string[], limit = 12): string {
-  return names.slice(0, limit).join(", ") + (names.length > limit ? ` and ${names.length - limit} more` : "");
+/** A host that has only a `warn`, or only an old verdict, is never listed as if it had a current `fail`. */
+export function affectedHosts({ affected, status }: ReportedFinding, limit?: number): string {
+  const names = groupsOf(affected, ([{ result }]) => hostName(result)).map(([[{ result, old, lastConfirmed }]]) => {
+    const unlike = [result.status !== status && result.status, old && `old: ${day(lastConfirmed)}`].filter(Boolean);
+    return hostName(result) + (unlike.length > 0 ? ` (${unlike.join(", ")})` : "");
+  });
+  return firstFew(names, limit);
 }
 
-export const providerList = (results: Result[]): string =>
-  firstFew([...new Set(results.map(({ provider }) => provider))]);
-
-/** A title states one outcome, so providers with another are never listed as if they shared it. */
-export function affectedText({ reach, affected, example }: Finding): string {
-  const results = affected.map(({ result }) => result);
-  const byOutcome = [...groupBy([example, ...results], ({ outcome }) => outcome)];
-  const who = byOutcome.map(([outcome, some]) => providerList(some) + (byOutcome.length > 1 ? ` (${outcome})` : ""));
-  return `${reach.affected} of ${plural(reach.measured, "target")}: ${who.join("; ")}`;
+export function affectedText(finding: ReportedFinding): string {
+  const tested = plural(finding.affected.length + finding.clean.length, "target");
+  return `${finding.affected.length} of ${tested} tested: ${affectedHosts(finding)}`;
 }
 
-export function remedyText({ worked, failed }: Finding["remedies"][number]): string {
-  const where = (verb: string, results: Result[]) =>
-    results.length > 0 ? [`${verb} on ${firstFew(results.map(targetName))}.`] : [];
-  return [...where("Worked", worked), ...where("Did not work", failed)].join(" ");
+/** Each stated cause, with the cases for which it was shown. */
+export function causesOf({ cases }: Finding): { cause: string; hosts: string }[] {
+  return groupsOf(cases, ({ result }) => result.cause).flatMap((alike) => {
+    const { cause } = alike[0].result;
+    return cause ? [{ cause, hosts: hostList(alike) }] : [];
+  });
 }
 
 /** Who served the turns, where that says more than the target's name. Request ids are in the JSON. */
@@ -73,67 +100,64 @@ export function servedText({ turns = [], model }: Result): string {
     .join(" ");
 }
 
-/** Each pairing trial has fresh codes, so its answer can be checked only against the results that it was sent. */
-export function givenText({ outline }: Transcript): string {
-  const results = outline.filter(({ role }) => role === "tool");
-  return `Sent ${results.map(({ text }) => text).join("; ")}`;
-}
-
-/** A provider in a few words. Without a single verdict it is not passing, only unmeasured. */
-export function standing(rows: Row[]): { status: "fail" | "warn" | "pass" | "none"; words: string } {
-  const cells = rows.flatMap((row) => [...row.byProbe.values()].map(worst));
-  const count = (status: Status) => cells.filter(({ result }) => result.status === status).length;
-  if (count("fail") > 0) return { status: "fail", words: `${count("fail")} failing` };
-  if (count("warn") > 0) return { status: "warn", words: plural(count("warn"), "warning") };
-  return count("pass") > 0
-    ? { status: "pass", words: `${count("pass")} passing` }
-    : { status: "none", words: "not measured" };
-}
-
-export function changeKind({ from, to }: Change): "New" | "Fixed" | "Regressed" | "Changed" {
-  if (!from) return "New";
-  if (isProblem(from) && to.status === "pass") return "Fixed";
-  return from.status === "pass" && isProblem(to) ? "Regressed" : "Changed";
-}
+export const changeKinds = { new: "New", regressed: "Regressed", fixed: "Fixed", changed: "Changed" };
 
 export function changeText(change: Change): string {
-  const { provider, model, from, to } = change;
-  const now = `${caseName(change)} on ${targetName({ provider, model })} is ${to.status} (${to.outcome})`;
-  return `${changeKind(change)}: ${now}${from ? `, was ${from.status} (${from.outcome})` : ""}`;
+  const { kind, defect, from, to } = change;
+  const now = `${defect ?? caseName(change)} on ${targetName(change)} is ${to.status} (${to.outcome})`;
+  return `${changeKinds[kind]}: ${now}${from ? `, was ${from.status} (${from.outcome})` : ""}`;
 }
 
-export function datesText({ verdicts, checkedAt }: Case): string {
-  const last = verdicts.at(-1);
-  return last
-    ? `First seen ${day(last.firstSeen)}, last confirmed ${day(last.lastConfirmed)}.`
-    : `Tried ${day(checkedAt)}.`;
+export function datesText({
+  firstSeen,
+  lastConfirmed,
+  old,
+}: Pick<Finding, "firstSeen" | "lastConfirmed" | "old">): string {
+  return `First seen ${day(firstSeen)}, last confirmed ${day(lastConfirmed)}.${old ? " Old: not confirmed since." : ""}`;
+}
+
+export function endingText({ firstSeen, lastSeen, fixedAt }: Ending): string {
+  const seen = `from ${day(firstSeen)} to ${day(lastSeen)}`;
+  return fixedAt
+    ? `Fixed on ${day(fixedAt)}. It was seen ${seen}.`
+    : `Seen ${seen}. No later check has confirmed a fix.`;
+}
+
+/** Of a defect that no target shows any more. */
+export function closingText(endings: Ending[]): string {
+  const fixes = endings.flatMap(({ fixedAt }) => (fixedAt ? day(fixedAt) : [])).sort();
+  return fixes.length === endings.length ? `Fixed on ${fixes.at(-1)}` : "No longer seen";
 }
 
 /** What a reader must know beside a result's summary. */
-export function caveats({ result, lapse, checkedAt }: Case): string[] {
+export function caveats({ result, lapse, checkedAt }: DatedCase): string[] {
   const upstreams = Object.entries(result.counts?.byUpstream ?? {});
   const tally = ([name, { wrong, total }]: [string, Tally]) => `${name} ${wrong} of ${total}`;
   return [
     result.intermittent && "Intermittent.",
     result.expected && "Expected by the config.",
     upstreams.some(([, { wrong }]) => wrong > 0) && `Wrong, by upstream: ${upstreams.map(tally).join(", ")}.`,
-    result.adaptations?.length && `Adapted: ${result.adaptations.join("; ")}`,
-    result.deviations?.length && `Stream deviations: ${result.deviations.join("; ")}`,
-    lapse && `Not confirmed on ${day(checkedAt)} (${readingText(lapse)}): ${lapse.summary}`,
+    result.deviations?.length && `Stream deviations: ${result.deviations.join("; ")}.`,
+    // Under every pass as well, one outage would be told a hundred times.
+    lapse && isProblem(result) && `The check on ${day(checkedAt)} ended in ${readingText(lapse)}.`,
   ].filter((caveat) => typeof caveat === "string");
 }
 
-/** The targets whose latest check ended in errors, then those never probed, each with the first reason. */
-export function gaps({ rows, unprobed }: Report): { row: Row; reason: string }[] {
-  const outages = rows.flatMap((row) => {
-    const errors = row.cases.filter(({ lapse, result }) => (lapse ?? result).status === "error");
-    const [first] = errors;
-    if (!first) return [];
-    const { outcome, summary } = first.lapse ?? first.result;
-    const when = day(first.checkedAt);
-    return [{ row, reason: `${plural(errors.length, "check")} ended in an error on ${when} (${outcome}). ${summary}` }];
-  });
-  return [...outages, ...unprobed.map((row) => ({ row, reason: row.cases[0]?.result.summary ?? "Not run yet." }))];
+export function adaptedText(cases: DatedCase[]): string {
+  const adaptations = new Set(cases.flatMap(({ result }) => result.adaptations ?? []));
+  return adaptations.size > 0 ? `Requests were adapted: ${[...adaptations].join("; ")}.` : "";
+}
+
+/** Their own titles speak to whoever runs canary, and a site's visitor does not. */
+const forReaders: Record<string, string> = {
+  "no-key": "The publisher of these results has no key for it",
+  "not-configured": "A second model, key or route is needed",
+  blocked: "A defect is in the way",
+};
+
+export function gapReason({ outcome, summary }: Pick<Gap, "outcome" | "summary">): string {
+  const title = forReaders[outcome] ?? (commonOutcomes as ProbeText["outcomes"])[outcome]?.title;
+  return title ? `${title}.` : summary;
 }
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: whole pages pass through this, and \p{Cc} is far slower

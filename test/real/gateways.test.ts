@@ -50,16 +50,18 @@ beforeAll(async () => {
 
 const example = join(root, "reports/example");
 
-/** Keeps the findings, without the local paths that a gateway's stack traces hold. */
+/** Keeps the index and the findings, without their links to reproductions or the local paths in stack traces. */
 function keepExample(cwd) {
   const made = join(cwd, "reports/example");
   rmSync(example, { recursive: true, force: true });
   for (const name of readdirSync(made, { recursive: true })) {
-    if (!/^(index\.md|findings|repro)/.test(name) || !statSync(join(made, name)).isFile()) continue;
+    if (!/^(index\.md|findings)/.test(name) || !statSync(join(made, name)).isFile()) continue;
     mkdirSync(dirname(join(example, name)), { recursive: true });
     writeFileSync(
       join(example, name),
-      readFileSync(join(made, name), "utf8").replace(/[\w:/.@-]*\/node_modules\//g, "node_modules/"),
+      readFileSync(join(made, name), "utf8")
+        .replace(/^To reproduce it: .*\n\n```sh\n[^`]*```\n\n/gm, "")
+        .replace(/[\w:/.@-]*\/node_modules\//g, "node_modules/"),
     );
   }
 }

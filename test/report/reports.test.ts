@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { publish } from "../../src/cli/publish.ts";
 import { block, prose, table, text } from "../../src/report/markdown-syntax.ts";
 import { slug } from "../../src/report/paths.ts";
-import { canaryCommands } from "../../src/report/repro.ts";
+import { commandsFor } from "../../src/report/repro.ts";
 import { oneLine } from "../../src/text.ts";
 import { contents, read, result, runOf, runSaying } from "../results/runs.ts";
 import { scratch } from "../support/cli.ts";
@@ -29,12 +29,12 @@ test("a finding states the fault, the evidence, every provider, the cause and th
   expect(page).toMatch(/^# Tool results are paired by position\n/);
   for (const part of [
     "**Severity:** critical",
-    "**Affected:** 2 of 3 targets: bad (swapped); idless (positional-by-design)",
-    "Paris=TOK222, Tokyo=PAR111",
-    "| good · m | ✓ pass: pairs-by-id |",
-    "| down · m | E error: unreachable |",
+    "**Affected:** 2 of 3 targets tested: bad, idless (warn)",
+    "- **Expected:** Paris=PAR111, Tokyo=TOK222\n- **Actual:** Paris=TOK222, Tokyo=PAR111",
+    "| good / m | pass: pairs-by-id |",
+    "| down / m | error: unreachable |",
     "The server or the model ignores the ids. (bad, idless)",
-    "Worked on bad · m. Did not work on idless · m.",
+    "Worked on bad / m. Did not work on idless / m.",
     "canary replay reports/repro/tool-order/bad-m_",
   ])
     expect(page).toContain(part);
@@ -65,7 +65,7 @@ test("JUnit is red only for what was not expected", async () => {
 test("a simulated run is marked so in every file but raw bodies and site assets", async () => {
   const out = await published(runOf(1, [result("a", "fail")], { simulated: true }));
   const unmarked = Object.entries(contents(out)).filter(([, text]) => !/simulated(?!": false)/i.test(text));
-  const exempt = /(request\.json|twin\.json|reply\.txt|style\.css|icon\.svg|filter\.js|\.canary-files)$/;
+  const exempt = /(request\.json|twin\.json|reply\.txt|style\.css|icon\.svg|\.js|\.canary-files)$/;
   expect(unmarked.map(([path]) => path).filter((path) => !exempt.test(path))).toEqual([]);
 });
 
@@ -116,7 +116,7 @@ test("file names are safe and distinct, even where case is ignored", () => {
 
 test("a shell hands canary the names unchanged", () => {
   const name = 'it\'s $(echo no) `echo no` *; "a" \\';
-  const commands = canaryCommands({ folder: "my reports" }, result(name, "fail", { model: "~/m" }));
+  const commands = commandsFor({ folder: "my reports" }, result(name, "fail", { model: "~/m" }), "folder");
   const words = execFileSync("/bin/sh", ["-c", `canary() { printf '%s\\n' "$@"; }\n${commands}`], { encoding: "utf8" });
   expect(words.trimEnd().split("\n")).toEqual([
     ...["replay", expect.stringMatching(/^my reports\/repro\/tool-order\/[\w-]+$/)],

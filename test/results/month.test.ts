@@ -47,11 +47,13 @@ test("a month of runs: regression, outage, recovery, a narrow run, a fix and a r
   await days(3, { steady: "pass", shaky: "error" });
   await days(1, { steady: "pass", shaky: "inconclusive" });
   expect(caseOf(out, "shaky").verdicts.at(-1)).toMatchObject({ firstSeen: onDay(6), lastConfirmed: onDay(10) });
-  expect(read(out, "findings/tool-order.md")).toMatch(/Not confirmed on 2026-03-14[\s\S]*Paris=TOK222/);
-  expect(read(out, "site/badges/shaky.svg")).toContain("1 failing");
+  expect(read(out, "findings/tool-order.md")).toMatch(
+    /check on 2026-03-14 ended in inconclusive.*Old: not confirmed since[\s\S]*Paris=TOK222/,
+  );
+  expect(read(out, "site/badges/shaky.svg")).toContain("1 defect, worst critical, last seen 2026-03-10");
 
   await days(3, { steady: "pass", shaky: "fail" });
-  expect(read(out, "findings/tool-order.md")).not.toContain("Not confirmed");
+  expect(read(out, "findings/tool-order.md")).not.toContain("not confirmed");
 
   await days(2, { steady: "pass" }, { targets: ["steady", "shaky"].map((provider) => ({ provider, model: "m" })) });
   await days(1, { adhoc: "pass" }, { fromConfig: false });
@@ -76,18 +78,18 @@ test("a month of runs: regression, outage, recovery, a narrow run, a fix and a r
     { status: "pass", outcome: "pairs-by-id", firstSeen: onDay(21), lastConfirmed: onDay(28) },
   ]);
   const news = [
-    "Regressed: tool-order on shaky · m is fail (swapped), was pass (pairs-by-id)",
-    "Fixed: tool-order on shaky · m is pass (pairs-by-id), was fail (swapped)",
+    "Regressed: tool-order on shaky / m is fail (swapped), was pass (pairs-by-id)",
+    "Fixed: tool-order on shaky / m is pass (pairs-by-id), was fail (swapped)",
   ];
   const titles = [...read(out, "site/feed.xml").matchAll(/<entry>.*?<title>(.*?)<\/title><updated>(.*?)</g)];
   expect(titles.map((match) => match.slice(1))).toEqual([
-    [news[1], onDay(21)],
-    [news[0], onDay(6)],
+    ["Fixed on shaky: Tool results are paired by position", onDay(21)],
+    ["Regressed on shaky: Tool results are paired by position", onDay(6)],
   ]);
 
   await days(2, { steady: "pass" });
   expect(read(out, "index.md") + read(out, "site/index.html")).not.toMatch(/shaky|adhoc/);
-  expect(posts).toEqual(news.map((line) => `canary: 1 verdict changed\n• ${line}`));
+  expect(posts).toEqual(news.map((line) => `canary: 1 change\n• ${line}`));
   expect(codes).toEqual({ fail: "000001111133301110000000000000", change: "000001000033300000001000000000" });
 });
 
@@ -134,7 +136,7 @@ test("neither a simulated run nor a single shard posts to the webhook", async ()
 test("a name cannot ping a channel or make a link", async () => {
   const { posts, env } = await webhook();
   await publish(runOf(1, [result("<!channel> @here", "fail", { model: "<https://x.example|y>\nz" })]), scratch(), env);
-  expect(posts[0]).toContain("&lt;!channel&gt; @\u2060here · &lt;https://x.example|y&gt; z");
+  expect(posts[0]).toContain("&lt;!channel&gt; @\u2060here / &lt;https://x.example|y&gt; z");
 });
 
 test("a failing webhook or job summary is a warning that keeps the URL secret", async () => {

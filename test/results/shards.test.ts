@@ -36,7 +36,7 @@ test("shards merge to the files of one run, in any order and any number of times
   const first = await canary(["report", "--fail-on", "change", two, one, two], { cwd });
   expect(first).toMatchObject({
     code: 1,
-    stdout: expect.stringContaining("New: tool-order on p0 · m is fail (swapped)"),
+    stdout: expect.stringContaining("New: tool-order on p0 / m is fail (swapped)"),
   });
   expect(contents(join(cwd, "reports"))).toEqual(contents(single));
   expect((await canary(["report", "--fail-on", "change", one, two], { cwd })).code).toBe(3);

@@ -1,139 +1,197 @@
-import type { Case } from "../../results/history.ts";
-import type { Result } from "../../results/run.ts";
-import type { Finding, Report } from "../model.ts";
-import { caseSlug, findingPath, providerPath, reproPath, slug } from "../paths.ts";
-import { canaryCommands, curlLine, downloads } from "../repro.ts";
+import { groupBy } from "../../group.ts";
+import { targetKey } from "../../results/history.ts";
+import { type DatedCase, groupsOf, type Some } from "../cases.ts";
+import { defectText, type Ending } from "../findings.ts";
+import type { Report, ReportedFinding } from "../model.ts";
+import { caseSlug, findingPath, providerPath, slug } from "../paths.ts";
 import * as say from "../wording.ts";
-import { Day, Mark, Page, Prose, Seen, SeverityTag, Table, Verdict } from "./layout.tsx";
-import { Picture, Replies } from "./picture.tsx";
+import { workaroundsFor } from "../workarounds.ts";
+import { AffectedTarget } from "./affected-target.tsx";
+import { Page } from "./layout.tsx";
+import { Heading, Mark, Prose, Section, Tag } from "./pieces.tsx";
 
-export function FindingPage({ report, finding }: { report: Report; finding: Finding }) {
-  const { probe, example, causes, remedies } = finding;
-  const description = `${say.affectedText(finding)}. ${probe.impact}`;
+export function FindingPage({ report, finding }: { report: Report; finding: ReportedFinding }) {
+  const { defect, title, affected } = finding;
+  const probes = [...new Set(finding.cases.flatMap(({ result }) => report.probes.get(result.probe) ?? []))];
+  const blocked = groupBy(finding.blocked, ({ result }) => targetKey(result));
+  const endings = report.endings.get(defect.id) ?? [];
+  const ended = new Set(endings.map(({ cases }) => targetKey(cases[0].result)));
+  const description = `${say.affectedText(finding)}. ${defect.impact}`;
   return (
-    <Page
-      report={report}
-      title={finding.title}
-      description={description}
-      root="../"
-      markdown={findingPath(probe.id, "md")}
-    >
+    <Page report={report} title={title} description={description} root="../" markdown={findingPath(defect.id, "md")}>
       <p class="kicker">
-        <SeverityTag severity={finding.severity} /> <a href={`../method.html#probe-${slug(probe.id)}`}>{probe.id}</a>
+        <Tag kind={finding.severity} /> {defect.id}
       </p>
       <h1>
-        <Prose text={finding.title} />
+        <Prose text={title} />
       </h1>
+      <p>
+        <Prose text={defect.impact} />
+      </p>
+      {probes.some(({ group }) => group === "signature") && <p class="muted">{say.aboutSignatures}</p>}
       <dl class="facts">
         <dt>Affected</dt>
         <dd>{say.affectedText(finding)}</dd>
-        <dt>First seen</dt>
-        <dd>
-          <Day time={finding.firstSeen} />, last confirmed <Day time={finding.lastConfirmed} />
-        </dd>
+        <dt>When</dt>
+        <dd>{say.datesText(finding)}</dd>
       </dl>
 
-      <h2>What was measured</h2>
-      <p>
-        <Prose text={`${probe.requirement} ${probe.method}`} />
-      </p>
-      {example.evidence && <Picture result={example} evidence={example.evidence} />}
+      <Section id="cause" title="Cause" items={say.causesOf(finding)}>
+        {(causes) =>
+          causes.map(({ cause, hosts }) => (
+            <p>
+              <Prose text={cause} />
+              <small>{hosts}</small>
+            </p>
+          ))
+        }
+      </Section>
+      <Remedies finding={finding} />
 
-      <h2>What came back</h2>
-      {finding.affected.map(answer)}
+      <Heading id="evidence">Evidence</Heading>
+      {affected.map((cases, at) => (
+        <AffectedTarget
+          report={report}
+          cases={cases}
+          blocked={blocked.get(targetKey(cases[0].result))}
+          open={at === 0}
+        />
+      ))}
 
-      <h2>Every provider</h2>
-      <Table head={["Target", "Verdict", "Seen"]}>{finding.cases.map(row)}</Table>
+      <Endings report={report} endings={endings} />
+      <OtherTargets
+        clean={finding.clean.filter(([{ result }]) => !ended.has(targetKey(result)))}
+        untested={finding.untested}
+      />
 
-      {causes.length > 0 && <h2>Cause</h2>}
-      {causes.map(({ cause, results }) => (
+      <Heading id="method">What was measured</Heading>
+      {probes.map(({ id, requirement, method }) => (
         <p>
-          <Prose text={cause} />
-          <small>{say.providerList(results)}</small>
+          <a href={`../method.html#probe-${slug(id)}`}>{id}</a>: <Prose text={`${requirement} ${method}`} />
         </p>
       ))}
-
-      <h2>Why it matters</h2>
+      <Section id="sources" title="Sources" items={(defect.references ?? []).filter(({ url }) => /^https:/.test(url))}>
+        {(references) => (
+          <ul class="sources">
+            {references.map(({ title, url }) => (
+              <li>
+                <a href={url}>{title}</a>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Section>
       <p>
-        <Prose text={probe.impact} />
-      </p>
-
-      {remedies.length > 0 && <h2>Remedies</h2>}
-      {remedies.map((remedy) => (
-        <p class="remedy">
-          <Mark status={remedy.worked.length > 0 ? "pass" : "fail"} />
-          <span>
-            <Prose text={remedy.advice} /> <code>{remedy.id}</code>
-            <small>{say.remedyText(remedy)}</small>
-          </span>
-        </p>
-      ))}
-
-      <h2>Run it yourself</h2>
-      <p>
-        <Prose text={say.runItYourself} />
-      </p>
-      <pre>{canaryCommands(report, example)}</pre>
-      {example.evidence && (
-        <>
-          <p>
-            Or send the <a href={`../${reproPath(example)}/request.json`}>request</a> by hand:
-          </p>
-          <pre>{curlLine(example.evidence.trial, "request.json")}</pre>
-        </>
-      )}
-      <p>
-        This finding is also available as <a href={`../${findingPath(probe.id, "md")}`}>Markdown</a> and as{" "}
-        <a href={`../${findingPath(probe.id, "json")}`}>JSON</a>, which <code>canary replay</code> reads too.
+        This finding is also available as <a href={`../${findingPath(defect.id, "md")}`}>Markdown</a> and as{" "}
+        <a href={`../${findingPath(defect.id, "json")}`}>JSON</a>, which <code>canary replay</code> reads too.
       </p>
     </Page>
   );
 }
 
-function answer(known: Case) {
-  const { result } = known;
+/** For a link that outlives the finding. */
+export function ClosedFindingPage({ report, defect }: { report: Report; defect: string }) {
+  const { title, impact } = defectText(defect, report);
+  const endings = report.endings.get(defect) ?? [];
+  const closing = say.closingText(endings);
   return (
-    <article id={caseSlug(result)}>
-      <div class="heading">
-        <h3>{say.targetName(result)}</h3>
-        <Verdict of={result} />
-      </div>
-      <p>
-        <Seen known={known} />
+    <Page
+      report={report}
+      title={`${closing}: ${title}`}
+      description={impact}
+      root="../"
+      markdown={findingPath(defect, "md")}
+    >
+      <p class="kicker">Past finding: {defect}</p>
+      <h1>
+        {closing}: <Prose text={title} />
+      </h1>
+      <p>No target in these reports shows this defect now.</p>
+      <p class="muted">
+        <Prose text={impact} />
       </p>
-      {result.evidence && <Replies status={result.status} evidence={result.evidence} />}
-      <small>{[say.datesText(known), say.servedText(result)].join(" ")}</small>
-      <Downloads result={result} />
-    </article>
+      <Endings report={report} endings={endings} />
+    </Page>
   );
 }
 
-function Downloads({ result }: { result: Result }) {
+function Remedies({ finding }: { finding: ReportedFinding }) {
+  const workarounds = workaroundsFor(finding);
+  const { remedy } = finding.defect;
+  if (workarounds.length === 0 && !remedy) return null;
   return (
-    <small class="downloads">
-      {downloads(result).map(({ name }) => (
-        <a href={`../${reproPath(result)}/${name}`} download>
-          {name}
-        </a>
+    <>
+      <Heading id="remedies">Remedies</Heading>
+      {workarounds.map(({ id, advice, rate, record }) => (
+        <p class="remedy">
+          <Mark status={rate === 1 ? "pass" : rate > 0 ? "warn" : "fail"} />
+          <span>
+            <Prose text={advice} /> <code>{id}</code>
+            <small>{record}</small>
+          </span>
+        </p>
       ))}
-    </small>
+      {remedy && (
+        <p class="owner">
+          <b>For the owner:</b> <Prose text={remedy} />
+        </p>
+      )}
+    </>
   );
 }
 
-function row(known: Case) {
-  const { result } = known;
+/** Each keeps the anchors of its cases, so that an old link lands on its own provider. */
+function Endings({ report, endings }: { report: Report; endings: Ending[] }) {
   return (
-    <tr>
-      <th scope="row">
-        <a href={`../${providerPath(result.provider)}#${caseSlug(result)}`}>{result.provider}</a>
-        <small>{say.withVariant(result.model, result)}</small>
-      </th>
-      <td>
-        <Verdict of={result} />
-      </td>
-      <td>
-        <Seen known={known} />
-      </td>
-    </tr>
+    <Section id="ended" title="No longer seen on" items={endings}>
+      {() =>
+        endings.map((ending) => {
+          const [{ result }] = ending.cases;
+          const name = say.targetName(result);
+          return (
+            <p class="ending">
+              {ending.cases.map((known) => (
+                <span id={caseSlug(known.result)} />
+              ))}
+              {report.providers.has(result.provider) ? (
+                <a href={`../${providerPath(result.provider)}`}>{name}</a>
+              ) : (
+                name
+              )}
+              : {say.endingText(ending)}
+            </p>
+          );
+        })
+      }
+    </Section>
+  );
+}
+
+function OtherTargets({ clean, untested }: Pick<ReportedFinding, "clean" | "untested">) {
+  const links = (targets: Some<DatedCase>[]) =>
+    targets.map(([{ result, old, lastConfirmed }], at) => (
+      <>
+        {at > 0 && ", "}
+        <a href={`../${providerPath(result.provider)}#${caseSlug(result)}`}>{say.targetName(result)}</a>
+        {old && ` (old: ${say.day(lastConfirmed)})`}
+      </>
+    ));
+  const reasonOf = ([{ result }]: Some<DatedCase>) =>
+    result.defect ? "Another defect is in the way." : say.gapReason(result);
+  return (
+    <>
+      <Section id="clean" title="Tested and not affected" items={clean}>
+        {() => <p class="names">{links(clean)}</p>}
+      </Section>
+      <Section id="untested" title="Could not be tested" items={groupsOf(untested, reasonOf)}>
+        {(groups) =>
+          groups.map((alike) => (
+            <p class="names">
+              {reasonOf(alike[0])} {links(alike)}
+            </p>
+          ))
+        }
+      </Section>
+    </>
   );
 }

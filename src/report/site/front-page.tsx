@@ -1,20 +1,25 @@
-import type { Change } from "../../results/changes.ts";
 import { plural } from "../../text.ts";
-import type { Finding, Report } from "../model.ts";
+import { groupsOf } from "../cases.ts";
+import type { Event } from "../events.ts";
+import { defectText } from "../findings.ts";
+import type { Report, ReportedFinding } from "../model.ts";
 import { findingPath, providerPath } from "../paths.ts";
-import { affectedText, gaps, targetName } from "../wording.ts";
-import { Day, Page, Prose, SeverityTag } from "./layout.tsx";
+import { unmeasured } from "../unmeasured.ts";
+import { affectedText, closingText, firstFew, hostName } from "../wording.ts";
+import { Page } from "./layout.tsx";
 import { Matrix } from "./matrix.tsx";
+import { Day, FindingLink, Heading, Prose, Section, Tag } from "./pieces.tsx";
+import { ModelRanking } from "./ranking.tsx";
 import { Timeline } from "./timeline.tsx";
 
 export const tagline =
   "An agent's second request replays the model's tool calls with their results. Who gets it right?";
 
-export function FrontPage({ report, changes }: { report: Report; changes: Change[] }) {
+export function FrontPage({ report, events }: { report: Report; events: Event[] }) {
   const { findings, rows, probes } = report;
-  const unmeasured = gaps(report);
-  // A first sighting is already in the list of findings.
-  const recent = changes.filter((change) => change.from).slice(0, 8);
+  // What the very first run found is no change, and is in the list of findings.
+  const recent = events.filter(({ at }) => at !== report.createdAt).slice(0, 10);
+  const gaps = groupsOf(unmeasured(report), ({ row, reason }) => hostName(row) + reason);
   return (
     <Page report={report} title="Tool-call conformance" description={tagline} root="" markdown="index.md" wide>
       <h1>Tool-call conformance</h1>
@@ -24,47 +29,62 @@ export function FrontPage({ report, changes }: { report: Report; changes: Change
         of <Day time={report.updatedAt} />.
       </p>
 
-      <h2 id="findings">Findings</h2>
-      {findings.length > 0 ? (
-        <ol class="findings">{findings.map(item)}</ol>
-      ) : (
-        <p>No probe has ended in a fail or a warn.</p>
-      )}
+      <Heading id="hosts">Which host to use</Heading>
+      <p class="muted">
+        {rows.length > 0
+          ? "Each model's hosts, ranked by their worst defect. A host that was not measured enough has no place."
+          : "Nothing has been probed yet."}
+      </p>
+      {report.rankings.map(ModelRanking)}
 
-      <h2 id="matrix">Matrix</h2>
+      <Heading id="findings">Findings</Heading>
+      {findings.length > 0 ? <ol class="findings">{findings.map(item)}</ol> : <p>No defect has been found.</p>}
+
+      <Section id="changes" title="Recent changes" items={recent}>
+        {(events) => <Timeline events={events} root="" />}
+      </Section>
+
+      <Heading id="matrix">Matrix</Heading>
       {rows.length > 0 ? <Matrix report={report} /> : <p>Nothing has been probed yet.</p>}
 
-      {recent.length > 0 && <h2>Recent changes</h2>}
-      {recent.length > 0 && <Timeline changes={recent} linked />}
+      <Section id="not-measured" title="Not measured" items={gaps}>
+        {(gaps) =>
+          gaps.map((alike) => (
+            <p>
+              <a href={providerPath(alike[0].row.provider)}>{hostName(alike[0].row)}</a>{" "}
+              <span class="id">{firstFew(alike.map(({ row }) => row.model))}</span>
+              <small>
+                <Prose text={alike[0].reason} />
+              </small>
+            </p>
+          ))
+        }
+      </Section>
 
-      {unmeasured.length > 0 && <h2>Not measured</h2>}
-      {unmeasured.map(({ row, reason }) => (
-        <p>
-          <a href={providerPath(row.provider)}>{targetName(row)}</a>
-          <small>
-            <Prose text={reason} />
-          </small>
-        </p>
-      ))}
+      <Section id="past" title="Past findings" items={report.closed}>
+        {(defects) =>
+          defects.map((defect) => (
+            <p>
+              <a href={findingPath(defect, "html")}>{defectText(defect, report).title}</a>
+              <small>{closingText(report.endings.get(defect) ?? [])}</small>
+            </p>
+          ))
+        }
+      </Section>
     </Page>
   );
 }
 
-function item(finding: Finding) {
+function item(finding: ReportedFinding) {
   return (
-    <li>
-      <SeverityTag severity={finding.severity} />
+    <li class="labelled">
+      <Tag kind={finding.severity} />
       <div>
-        <a href={findingPath(finding.probe.id, "html")}>
-          <Prose text={finding.title} />
-        </a>
+        <FindingLink finding={finding} root="" />
         <small>
-          <code>{finding.probe.id}</code> {affectedText(finding)}
+          {affectedText(finding)}. Since <Day time={finding.firstSeen} />.
         </small>
       </div>
-      <small>
-        since <Day time={finding.firstSeen} />
-      </small>
     </li>
   );
 }

@@ -1,11 +1,10 @@
-// The frame around every page, and the small pieces that pages share.
+// The frame around every page.
 
 import type { ComponentChildren, VNode } from "preact";
-import type { Case, Reading } from "../../results/history.ts";
-import type { Severity, Status } from "../../results/run.ts";
 import type { Report } from "../model.ts";
-import { caveats, day, legend, simulatedNotice, spans } from "../wording.ts";
+import { notices } from "../wording.ts";
 import { markup } from "../xml.ts";
+import { Prose } from "./pieces.tsx";
 
 // A second line of defence for providers' text. `file:` is for browsers in which 'self' never matches a local file.
 const policy = "default-src 'self' file:; base-uri 'none'; form-action 'none'";
@@ -39,24 +38,26 @@ export function Page({ report, title, description, root, markdown, wide, childre
       </head>
       <body class={wide ? "wide" : undefined}>
         <header>
+          <a class="skip" href="#content">
+            Skip to the content
+          </a>
           <a class="brand" href={`${root}index.html`}>
             <img src={`${root}icon.svg`} alt="" width="22" height="22" />
             canary
           </a>
           <nav aria-label="Site">
+            <a href={`${root}index.html#hosts`}>Hosts</a>
             <a href={`${root}index.html#findings`}>Findings</a>
             <a href={`${root}index.html#matrix`}>Matrix</a>
             <a href={`${root}method.html`}>Method</a>
           </nav>
         </header>
-        <main>
-          {(report.simulated || report.note) && (
+        <main id="content" tabIndex={-1}>
+          {notices(report).map(({ label, text }) => (
             <p class="notice">
-              {report.simulated && <strong>Simulated. </strong>}
-              {report.simulated && `${simulatedNotice} `}
-              <Prose text={report.note ?? ""} />
+              {label && <strong>{label}</strong>} <Prose text={text} />
             </p>
-          )}
+          ))}
           {children}
         </main>
         <footer>
@@ -68,60 +69,5 @@ export function Page({ report, title, description, root, markdown, wide, childre
         </footer>
       </body>
     </html>
-  );
-}
-
-export function Prose({ text }: { text: string }) {
-  return <>{spans(text).map((piece, index) => (index % 2 ? <code>{piece}</code> : piece))}</>;
-}
-
-export function Day({ time }: { time: string }) {
-  return <time dateTime={time}>{day(time)}</time>;
-}
-
-/** For use beside the status in words. */
-export function Mark({ status }: { status: Status }) {
-  return (
-    <span class={`mark ${status}`} aria-hidden="true">
-      {legend[status].mark}
-    </span>
-  );
-}
-
-export function Verdict({ of: { status, outcome } }: { of: Reading }) {
-  return (
-    <span class="verdict">
-      <Mark status={status} /> <b>{status}</b> <span>{outcome}</span>
-    </span>
-  );
-}
-
-export function SeverityTag({ severity }: { severity: Severity }) {
-  return <span class={`severity ${severity}`}>{severity}</span>;
-}
-
-export function Seen({ known }: { known: Case }) {
-  return (
-    <>
-      <Prose text={known.result.summary} />
-      {caveats(known).map((caveat) => (
-        <small>{caveat}</small>
-      ))}
-    </>
-  );
-}
-
-export function Table({ head, children }: { head: string[]; children: ComponentChildren }) {
-  return (
-    <table class="rows">
-      <thead>
-        <tr>
-          {head.map((name) => (
-            <th scope="col">{name}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>{children}</tbody>
-    </table>
   );
 }

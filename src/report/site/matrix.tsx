@@ -1,43 +1,35 @@
-import type { Case } from "../../results/history.ts";
+import { groupBy } from "../../group.ts";
 import { statuses } from "../../results/run.ts";
-import { type Report, type Row, worst } from "../model.ts";
+import { plural } from "../../text.ts";
+import { type DatedCase, worst } from "../cases.ts";
+import type { Report, Row } from "../model.ts";
 import { caseSlug, providerPath, slug } from "../paths.ts";
-import { caseName, legend, readingText } from "../wording.ts";
-import { Mark } from "./layout.tsx";
+import { coverageDoubt } from "../ranking.ts";
+import { caseName, day, hostName, readingText } from "../wording.ts";
+import { Mark, marks } from "./pieces.tsx";
 
 export function Matrix({ report }: { report: Report }) {
   const groups = [...report.groups];
   const probes = groups.flatMap(([, members]) => members);
   const firsts = new Set(groups.map(([, members]) => members[0]?.id));
   const edge = (probe: string) => (firsts.has(probe) ? "edge" : undefined);
-  const line = (row: Row) => {
+  const Line = ({ row }: { row: Row }) => {
     const page = providerPath(row.provider);
+    const byProbe = groupBy(row.cases, ({ result }) => result.probe);
     return (
-      <tr>
+      <tr data-names={JSON.stringify(namesOf(row))}>
         <th scope="row">
-          <a href={page}>{row.provider}</a> <small>{row.model}</small>
+          <a href={page}>{hostName(row)}</a> <small class="id">{row.model}</small> <RowSummary row={row} />
         </th>
         {probes.map(({ id }) => (
-          <td class={edge(id)}>{cell(page, row.byProbe.get(id))}</td>
+          <td class={edge(id)}>{cell(page, byProbe.get(id))}</td>
         ))}
       </tr>
     );
   };
   return (
     <>
-      <div id="filter" hidden>
-        <input type="search" name="target" aria-label="Filter by provider or model" placeholder="Provider or model" />
-        <select name="group" aria-label="Probe group">
-          <option value="">All probes</option>
-          {groups.map(([group]) => (
-            <option>{group}</option>
-          ))}
-        </select>
-        <label>
-          <input type="checkbox" name="problems" /> Only with a fail or warn
-        </label>
-        <output />
-      </div>
+      <Filter report={report} />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must be reachable by keyboard */}
       <section class="scroll" aria-label="Verdicts by target and probe" tabIndex={0}>
         <table class="matrix">
@@ -53,7 +45,11 @@ export function Matrix({ report }: { report: Report }) {
               ))}
             </tr>
           </thead>
-          <tbody>{report.rows.map(line)}</tbody>
+          <tbody>
+            {report.rows.map((row) => (
+              <Line row={row} />
+            ))}
+          </tbody>
         </table>
       </section>
       <ul class="legend">
@@ -63,7 +59,7 @@ export function Matrix({ report }: { report: Report }) {
           </li>
         ))}
         <li>
-          <span class="mark stale" /> not confirmed by the latest check
+          <span class="mark old" /> old: later runs did not recheck it
         </li>
         <li>A cell shows the worst of a probe's variants.</li>
       </ul>
@@ -72,46 +68,55 @@ export function Matrix({ report }: { report: Report }) {
   );
 }
 
-function cell(page: string, cases?: Case[]) {
-  if (!cases) return null;
-  const { result, lapse } = worst(cases);
-  const style = `mark ${result.status}${lapse ? " stale" : ""}`;
-  const { mark } = legend[result.status];
-  // A link in each of a thousand passing cells would bury the others for anyone using a keyboard.
-  if (result.status === "pass" && !lapse)
-    return (
-      <span class={style} role="img" aria-label="pass">
-        {mark}
-      </span>
-    );
-  const label = `${caseName(result)}, ${readingText(result)}${lapse ? ", not confirmed" : ""}`;
+const namesOf = ({ provider, model, host }: Row): string[] => [provider, model, ...(host ? [host] : [])];
+
+/** Hidden until its script runs. */
+function Filter({ report }: { report: Report }) {
   return (
-    <a class={style} href={`${page}#${caseSlug(result)}`} title={label} aria-label={label}>
-      {mark}
-    </a>
+    <div id="filter" hidden>
+      <input type="search" name="target" aria-label="Filter by provider or model" placeholder="Provider or model" />
+      <select name="group" aria-label="Probe group">
+        <option value="">All probes</option>
+        {[...report.groups.keys()].map((group) => (
+          <option>{group}</option>
+        ))}
+      </select>
+      <label>
+        <input type="checkbox" name="problems" /> Only with a fail or warn
+      </label>
+      <label>
+        <input type="checkbox" name="fails" /> Fails only
+      </label>
+      <output />
+    </div>
   );
 }
 
-/** The controls stay hidden unless this runs. */
-export const filterScript = `const filter = document.getElementById("filter");
-const table = document.querySelector(".matrix");
-const [target, group, problems] = filter.querySelectorAll("[name]");
-const rows = [...table.tBodies[0].rows];
-const groups = [...table.rows[0].cells].map((cell) => cell.dataset.group);
-
-function apply() {
-  const words = target.value.toLowerCase().split(/\\s+/);
-  const outside = (name) => Boolean(name && group.value && name !== group.value);
-  for (const row of table.rows) groups.forEach((name, index) => (row.cells[index].hidden = outside(name)));
-  for (const row of rows) {
-    const name = row.cells[0].textContent.toLowerCase();
-    const calm = problems.checked && !row.querySelector("td:not([hidden]) > :is(.fail, .warn)");
-    row.hidden = calm || !words.every((word) => name.includes(word));
-  }
-  filter.querySelector("output").value = rows.filter((row) => !row.hidden).length + " of " + rows.length + " shown";
+/** It stays in view on a narrow screen, where most columns do not. */
+function RowSummary({ row: { findings, coverage } }: { row: Row }) {
+  const fails = findings.filter(({ status }) => status === "fail");
+  if (fails.length > 0) return <small class="summary failing">Fails: {plural(findings.length, "defect")}</small>;
+  if (coverage.state !== "measured") return <small class="summary">{coverageDoubt(coverage)}</small>;
+  if (findings.length > 0) return <small class="summary">{plural(findings.length, "warning")}</small>;
+  return <small class="summary clean">No defect found</small>;
 }
 
-filter.hidden = false;
-filter.addEventListener("input", apply);
-addEventListener("pageshow", apply);
-`;
+function cell(page: string, cases?: DatedCase[]) {
+  if (!cases) return null;
+  const { result, old, lastConfirmed } = worst(cases);
+  const style = `mark ${result.status}${old ? " old" : ""}`;
+  const age = old ? `, old: last confirmed ${day(lastConfirmed)}` : "";
+  // A link in each of a thousand passing cells would bury the others for anyone using a keyboard.
+  if (result.status === "pass")
+    return (
+      <span class={style} role="img" aria-label={`pass${age}`} title={old ? `pass${age}` : undefined}>
+        {marks.pass}
+      </span>
+    );
+  const label = `${caseName(result)}, ${readingText(result)}${age}`;
+  return (
+    <a class={style} href={`${page}#${caseSlug(result)}`} title={label} aria-label={label}>
+      {marks[result.status]}
+    </a>
+  );
+}

@@ -21,16 +21,17 @@ export const style = `:root {
 * { box-sizing: border-box; }
 [hidden] { display: none !important; }
 body {
-  max-width: 54rem; margin: 0 auto; padding: 0 clamp(1rem, 4vw, 2rem);
+  max-width: 54rem; margin: 0 auto; padding: 0 clamp(14px, 4vw, 32px);
   background: var(--page); color: var(--ink);
-  font: 1rem/1.55 Inter, system-ui, sans-serif; overflow-wrap: anywhere;
+  font: 1rem/1.55 Inter, system-ui, sans-serif; overflow-wrap: break-word;
 }
 body.wide { max-width: 78rem; }
-h1 { margin: 2.5rem 0 .75rem; font-size: clamp(1.6rem, 5vw, 2.25rem); line-height: 1.15; letter-spacing: -.025em; }
-h2 { margin: 2.5rem 0 .75rem; font-size: 1.25rem; line-height: 1.3; letter-spacing: -.012em; }
-h3 { margin: 0; font-size: 1rem; }
+/* Layouts follow the room measured in text sizes, so large text gets the narrow one and no word has to break. */
+main { container-type: inline-size; outline: 0; }
+h1 { margin: 2.5rem 0 .75rem; font-size: min(clamp(1.6rem, 5vw, 2.25rem), 11vw); line-height: 1.15; letter-spacing: -.025em; }
+h2 { margin: 2.5rem 0 .75rem; font-size: min(1.25rem, 10vw); line-height: 1.3; letter-spacing: -.012em; }
+h3 { margin: 1.5rem 0 .4rem; font-size: 1rem; }
 h1, h2, h3, b, strong { font-weight: 620; }
-h2 small { display: inline; margin-left: .4rem; }
 p { margin: .75rem 0; }
 a { color: var(--link); text-decoration-thickness: 1px; text-underline-offset: .18em; }
 :focus-visible { outline: 2px solid var(--link); outline-offset: 2px; }
@@ -38,19 +39,32 @@ small { display: block; color: var(--muted); font-size: .8125rem; font-weight: 4
 time { white-space: nowrap; }
 code, samp, pre { font-family: var(--mono); font-size: .875em; font-variant-ligatures: none; }
 code { padding: .1em .3em; border-radius: 4px; background: var(--panel); }
-samp, pre { display: block; white-space: pre-wrap; font-size: .8125rem; }
-pre { padding: .75rem 1rem; border-radius: 6px; background: var(--panel); }
-.muted, .lead, .kicker { color: var(--muted); }
+samp, pre { display: block; white-space: pre-wrap; overflow-wrap: anywhere; font-size: .8125rem; }
+pre { margin: .5rem 0; padding: .75rem 1rem; border-radius: 6px; background: var(--panel); }
+.muted, .lead, .kicker, .id { color: var(--muted); }
+.muted, .names, .sources { font-size: .875rem; }
+.id { font-size: .8125rem; overflow-wrap: anywhere; }
 .lead { font-size: 1.125rem; }
-.lead + .muted { margin-top: -.4rem; font-size: .875rem; }
-.kicker { display: flex; gap: .7rem; align-items: center; margin: 2.25rem 0 0; font-size: .875rem; }
+:is(.lead, h2) + .muted { margin-top: -.4rem; }
+.kicker { display: flex; flex-wrap: wrap; gap: .25rem .7rem; align-items: center; margin: 2.25rem 0 0; font-size: .875rem; }
 .kicker + h1 { margin-top: .6rem; }
-.notice { margin: 1.25rem 0 0; padding: .55rem .9rem; border-radius: 6px; background: var(--warn-soft); font-size: .875rem; }
+.notice, .trouble, .owner { padding: .55rem min(.9rem, 3vw); border-radius: 6px; background: var(--panel); }
+.notice { margin: 1.25rem 0 0; background: var(--warn-soft); font-size: .875rem; }
+.notice + .notice { margin-top: .5rem; }
+.trouble { background: var(--error-soft); font-size: .9375rem; }
+.anchor { color: inherit; text-decoration: none; }
+.anchor:is(:hover, :focus-visible)::after { content: " #" / ""; color: var(--link); }
+.title { color: inherit; font-weight: 580; text-decoration-color: var(--muted); text-decoration-style: dotted; }
+.title:hover { color: var(--link); text-decoration: underline; }
+:target { scroll-margin-top: 1.5rem; }
+:is(tr, article, article div):target, :is(.ending, tr):has(span:target) { background: var(--warn-soft); box-shadow: 0 0 0 .5rem var(--warn-soft); }
 
 header, footer, nav { display: flex; flex-wrap: wrap; gap: .25rem 1.25rem; align-items: center; font-size: .875rem; }
 header { justify-content: space-between; padding: 1rem 0; border-bottom: 1px solid var(--line); }
 header a { color: inherit; text-decoration: none; }
 header a:hover { text-decoration: underline; }
+.skip { position: absolute; top: -10rem; padding: .5rem 1rem; background: var(--page); }
+.skip:focus { top: .5rem; z-index: 4; }
 .brand { display: flex; gap: .45rem; align-items: center; font-size: 1.125rem; font-weight: 650; }
 footer { margin-top: 4rem; padding: 1rem 0 2.5rem; border-top: 1px solid var(--line); color: var(--muted); }
 footer span { margin-right: auto; }
@@ -65,43 +79,45 @@ footer span { margin-right: auto; }
 .error { background: var(--error-soft); color: var(--error); }
 .inconclusive, .untestable, .skipped, .low { background: var(--panel); }
 .inconclusive { color: var(--ink); }
-.stale { outline: 1.5px dashed var(--muted); outline-offset: 0; }
+.old, .unknown { outline: 1.5px dashed var(--muted); outline-offset: -1px; }
+.old.pass, .aged .pass, .unknown { background: none; color: var(--muted); }
 .high { background: var(--fail-soft); color: var(--fail); }
 .medium { background: var(--warn-soft); color: var(--ink); }
-.severity {
-  display: inline-block; width: 4.9rem; padding: .15rem 0; border-radius: 4px;
+.fixed, .clean { color: var(--pass); }
+.regressed, .failing { color: var(--fail); }
+.tag {
+  display: inline-block; width: 5.2rem; padding: .15rem 0; border-radius: 4px;
   font-size: .6875rem; font-weight: 650; letter-spacing: .06em; text-align: center; text-transform: uppercase;
 }
 .verdict { font-size: .875rem; white-space: nowrap; }
 .verdict .mark { margin-right: .15rem; }
 
-.findings { margin: 0; padding: 0; border-top: 1px solid var(--line); list-style: none; }
-.findings li {
-  display: grid; grid-template-columns: auto 1fr auto; gap: .25rem 1rem; align-items: baseline;
-  padding: .7rem 0; border-bottom: 1px solid var(--line);
-}
-.findings a { color: inherit; font-weight: 580; text-decoration-color: var(--line); }
-.findings a:hover { color: var(--link); text-decoration-color: currentColor; }
+.labelled, .hosts li { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: .25rem 1rem; align-items: baseline; }
+.findings, .hosts { margin: 0; padding: 0; border-top: 1px solid var(--line); list-style: none; }
+:is(.findings, .hosts) > li { padding: .6rem 0; border-bottom: 1px solid var(--line); }
+.hosts li { grid-template-columns: 1.2rem 14rem minmax(0, 1fr); }
+.hosts li > div > a { font-weight: 580; }
+.place { color: var(--muted); font-variant-numeric: tabular-nums; }
 
 #filter { display: flex; flex-wrap: wrap; gap: .5rem 1rem; align-items: center; margin-bottom: .75rem; font-size: .875rem; }
 #filter > :is(input, select) {
-  height: 2.25rem; padding: 0 .6rem; border: 1px solid var(--line); border-radius: 6px;
+  max-width: 100%; height: 2.25rem; padding: 0 .6rem; border: 1px solid var(--line); border-radius: 6px;
   background: var(--page); color: inherit; font: inherit;
 }
 #filter output { color: var(--muted); }
 .scroll { width: fit-content; max-width: 100%; max-height: 90vh; overflow: auto; border: 1px solid var(--line); border-radius: 6px; }
-.matrix { border-spacing: 0; font-size: .8125rem; line-height: 16px; }
+.matrix { border-spacing: 0; font-size: .8125rem; line-height: 1.25; }
 .matrix :is(th, td) { padding: 2px; border-bottom: 1px solid var(--line); background: var(--page); font-weight: 400; }
 .matrix th { position: sticky; }
 .matrix th a { color: inherit; text-decoration: none; }
 .matrix th a:hover { text-decoration: underline; }
 .matrix thead th { top: 0; z-index: 2; padding: .6rem 2px; vertical-align: bottom; }
-.matrix thead a { display: inline-block; min-width: 24px; line-height: 24px; white-space: nowrap; writing-mode: vertical-rl; rotate: 180deg; }
-.matrix th:first-child { left: 0; z-index: 1; min-width: min(15rem, 36vw); padding: 4px .75rem; border-right: 1px solid var(--line); text-align: left; }
+.matrix thead a { display: inline-block; min-width: 1.5rem; line-height: 1.5rem; white-space: nowrap; writing-mode: vertical-rl; rotate: 180deg; }
+.matrix th:first-child { left: 0; z-index: 1; min-width: min(15rem, 42vw); padding: 4px 10px; border-right: 1px solid var(--line); text-align: left; }
 .matrix thead th:first-child { z-index: 3; padding-bottom: .6rem; color: var(--muted); }
-.matrix tbody th a { font-weight: 600; }
+.matrix tbody th a, .matrix .failing { font-weight: 600; }
 .matrix th small { font-size: .75rem; }
-.matrix .mark { display: block; width: 24px; height: 24px; margin: auto; line-height: 24px; }
+.matrix .mark { display: block; width: 1.5rem; height: 1.5rem; margin: auto; line-height: 1.5rem; }
 .matrix .edge { padding-left: .75rem; }
 .matrix tr > :last-child { padding-right: .6rem; }
 .matrix tbody tr:last-child > * { border-bottom: 0; }
@@ -114,34 +130,36 @@ footer span { margin-right: auto; }
 .rows tr > :last-child { padding-right: 0; }
 .rows thead th { color: var(--muted); font-size: .75rem; font-weight: 500; }
 .rows tbody tr > :first-child { width: 12rem; min-width: 12rem; font-weight: 500; }
-:is(tr, article):target { background: var(--warn-soft); box-shadow: 0 0 0 .5rem var(--warn-soft); scroll-margin-top: 3rem; }
+.rows tbody td:last-child { max-width: 30rem; }
 
-dl { display: grid; grid-template-columns: auto 1fr; gap: .2rem 1.25rem; margin: .75rem 0; font-size: .875rem; }
-dt { white-space: nowrap; }
+dl { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: .2rem 1.25rem; margin: .75rem 0; font-size: .875rem; }
 dd { margin: 0; }
 .facts dt, .outcomes dd { color: var(--muted); }
-.steps { padding-left: 1.4rem; }
-.steps li { margin: .5rem 0; }
+:is(.manual :is(ol, ul), .sources) { padding-left: 1.4rem; }
+:is(.manual, .sources) li { margin: .5rem 0; }
 article { padding: 1rem 0; border-top: 1px solid var(--line); }
+article h3 { min-width: 0; margin: 0; }
 article p { margin: .35rem 0 .6rem; font-size: .9375rem; }
-article .replies { margin-bottom: .5rem; }
-.heading { display: flex; flex-wrap: wrap; gap: .25rem 1rem; justify-content: space-between; }
-.downloads { display: flex; gap: 1rem; line-height: 24px; }
-.standing { display: flex; gap: 1rem; font-size: .875rem; }
-.standing img { display: block; }
-.remedy { display: flex; gap: .6rem; align-items: baseline; }
+.heading, .standing, .downloads { display: flex; flex-wrap: wrap; gap: .25rem 1rem; }
+.heading { justify-content: space-between; }
+.downloads, summary, .standing a { line-height: 1.75rem; }
+.standing { align-items: center; font-size: .875rem; }
+.standing img { max-width: 100%; }
+.remedy { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: .6rem; align-items: baseline; }
 
-figure { margin: 1.25rem 0; padding: 1rem 1.25rem 1.25rem; border: 1px solid var(--line); border-radius: 8px; }
-figcaption { color: var(--muted); font-size: .8125rem; }
-.turns { margin: .6rem 0 .75rem; padding: 0; }
-.turns li { display: grid; grid-template-columns: 5rem 1fr; align-items: baseline; margin: .3rem 0; }
+details, .blocked { margin-top: .5rem; }
+summary { color: var(--link); font-size: .875rem; cursor: pointer; }
+.turns { margin: .4rem 0 .5rem; padding: 0; }
+.turns li { display: grid; grid-template-columns: 5rem minmax(0, 1fr); align-items: baseline; margin: .3rem 0; }
 .turns span { font-size: .8125rem; font-weight: 580; }
 .turns samp { padding: .35rem .7rem; border-radius: 6px; background: var(--panel); }
-.replies { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(17rem, 100%), 1fr)); gap: .5rem; }
-.reply { padding: .5rem .8rem .6rem; border-radius: 6px; background: var(--panel); }
-.reply[data-status="fail"] { background: var(--fail-soft); }
-.reply[data-status="warn"] { background: var(--warn-soft); }
-.pairs { display: grid; grid-template-columns: 1fr minmax(2.5rem, .6fr) 1fr; margin-top: 1.1rem; font-size: .9375rem; }
+.panels { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(17rem, 100%), 1fr)); gap: .5rem; }
+.panel { padding: .5rem min(.8rem, 3vw) .6rem; border-radius: 6px; background: var(--panel); }
+details > .panel { margin-top: .5rem; }
+.contrast .panel:first-child, [data-sign="-"] { background: var(--pass-soft); }
+.contrast .panel[data-status="fail"], [data-sign="+"] { background: var(--fail-soft); }
+.contrast .panel[data-status="warn"] { background: var(--warn-soft); }
+.pairs { display: grid; grid-template-columns: 1fr minmax(2.5rem, .6fr) 1fr; margin: 1rem 0; font-size: .9375rem; }
 .pairs > small:nth-child(2) { grid-column: 3; }
 .pairs ul { display: grid; grid-auto-rows: 1fr; margin: 0; padding: 0; }
 .pairs li {
@@ -152,19 +170,24 @@ figcaption { color: var(--muted); font-size: .8125rem; }
 .pairs path { fill: none; stroke: var(--pass); stroke-width: 2; vector-effect: non-scaling-stroke; }
 .pairs .crossed { stroke: var(--fail); }
 
-@media (min-width: 78rem) {
-  .scroll { max-width: none; max-height: none; overflow: visible; border-radius: 0; }
-}
-@media (max-width: 40rem) {
+@container (max-width: 44rem) {
   .pairs code { display: table; }
   .pairs li { display: block; }
-  .findings li, .turns li, .outcomes { grid-template-columns: 1fr; }
-  .findings li > small, .rows thead { display: none; }
+  .labelled, .turns li, .outcomes { grid-template-columns: minmax(0, 1fr); }
+  .hosts li { grid-template-columns: 1.2rem minmax(0, 1fr); column-gap: .4rem; }
+  .hosts .labelled { grid-column: 2; }
+  .rows thead { display: none; }
+  .rows, .rows tbody { display: block; }
   .rows tbody tr { display: block; padding: .6rem 0; border-bottom: 1px solid var(--line); }
-  .rows tbody tr > :is(th, td) { display: block; width: auto; padding: .1rem 0; border: 0; }
-  #filter > select { flex: none; }
+  .rows tbody tr > :is(th, td) { display: block; width: auto; min-width: 0; padding: .1rem 0; border: 0; }
+  .rows td[data-label]:not(:first-child, :nth-child(2):last-child)::before { content: attr(data-label) ": "; color: var(--muted); }
   .verdict { white-space: normal; }
-  figure { padding: .75rem; }
-  #filter > :is(input, select) { flex: 1 1 40%; min-width: 0; font-size: 1rem; }
+  #filter > :is(input, select) { flex: 1 1 9rem; min-width: 0; font-size: 1rem; }
+}
+@container (max-width: 18rem) {
+  dl { grid-template-columns: minmax(0, 1fr); }
+  /* The picture has no room, and Expected and Actual say the same. */
+  .pairs { display: none; }
+  .matrix th:first-child { position: static; }
 }
 `;

@@ -1,29 +1,39 @@
-import type { Change } from "../../results/changes.ts";
+import { groupsOf } from "../cases.ts";
+import { type Event, eventPath } from "../events.ts";
 import { providerPath } from "../paths.ts";
-import { caseName, changeKind, readingText } from "../wording.ts";
-import { Day, Table, Verdict } from "./layout.tsx";
+import { changeKinds, firstFew, hostName, readingText } from "../wording.ts";
+import { Day, Prose, Table } from "./pieces.tsx";
 
-/** `linked` names each change's provider, for the front page. */
-export function Timeline({ changes, linked }: { changes: Change[]; linked?: boolean }) {
+export function Timeline({ events, root }: { events: Event[]; root: string }) {
   return (
-    <Table head={["When", "What", "Verdict"]}>
-      {changes.map((change) => (
-        <tr>
-          <td>
-            <Day time={change.at} /> <b>{changeKind(change)}</b>
-          </td>
-          <td>
-            {caseName(change)}
-            <small>
-              {linked && <a href={`${providerPath(change.provider)}#timeline`}>{change.provider}</a>} {change.model}
-            </small>
-          </td>
-          <td>
-            <Verdict of={change.to} />
-            {change.from && <small>was {readingText(change.from)}</small>}
-          </td>
-        </tr>
-      ))}
+    <Table head={["When", "What", "Where"]}>
+      {events.map((event) => {
+        const { from, to } = event.changes[0];
+        return (
+          <tr>
+            <td>
+              <Day time={event.at} /> <b class={event.kind}>{changeKinds[event.kind]}</b>
+            </td>
+            <td>
+              <a class="title" href={root + eventPath(event)}>
+                <Prose text={event.title} />
+              </a>
+              <small>
+                Now {readingText(to)}
+                {from && `; was ${readingText(from)}`}
+              </small>
+            </td>
+            <td>
+              {groupsOf(event.changes, hostName).map((changes) => (
+                <div>
+                  <a href={`${root}${providerPath(changes[0].provider)}#timeline`}>{hostName(changes[0])}</a>{" "}
+                  <span class="id">{firstFew([...new Set(changes.map(({ model }) => model))], 4)}</span>
+                </div>
+              ))}
+            </td>
+          </tr>
+        );
+      })}
     </Table>
   );
 }
