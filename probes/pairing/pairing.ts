@@ -22,11 +22,20 @@ import {
 
 export const pairingOutcomes = {
   "pairs-by-id": { status: "pass", title: "Tool results are paired by id" },
-  swapped: { status: "fail", title: "Tool results are paired by position, not by id" },
-  scrambled: { status: "fail", title: "Tool results out of call order give wrong answers" },
-  "order-rejected": { status: "fail", title: "Tool results out of call order are refused" },
+  swapped: { status: "fail", defect: "tool-order", title: "Tool results are paired by position, not by id" },
+  scrambled: {
+    status: "fail",
+    defect: "tool-order-scrambled",
+    title: "Tool results out of call order give wrong answers",
+  },
+  "order-rejected": {
+    status: "fail",
+    defect: "tool-order-refused",
+    title: "Tool results out of call order are refused",
+  },
   "positional-by-design": {
     status: "warn",
+    defect: "tool-order",
     title: "Tool results must be in call order, as the protocol or vendor says",
   },
 } as const;

@@ -11,7 +11,11 @@ export default defineProbe({
   impact: pairingImpact,
   outcomes: {
     ...pairingOutcomes,
-    swapped: { status: "fail", title: "Results of scripted calls are paired by position, not by id" },
+    swapped: {
+      status: "fail",
+      defect: "tool-order",
+      title: "Results of scripted calls are paired by position, not by id",
+    },
   },
   run: (target) =>
     judgePairing(target, (which) => script(target, twoCalls, which), { order: [1, 0], named: "reversed" }),

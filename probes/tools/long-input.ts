@@ -20,7 +20,7 @@ export default defineProbe({
   outcomes: {
     whole: { status: "pass", title: "Long input arrives whole" },
     "refused-openly": { status: "pass", title: "Input that does not fit is refused" },
-    truncated: { status: "fail", title: "Long input is cut without an error" },
+    truncated: { status: "fail", defect: "long-input", title: "Long input is cut without an error" },
   },
   dependsOn: ["response-cache"],
   run: (target) => judge(target, 520),

@@ -33,7 +33,7 @@ export default defineProbe({
   impact: "The answer rests on an earlier request's tool result, which may be another user's.",
   outcomes: {
     fresh: { status: "pass", title: "No stale answer is served" },
-    stale: { status: "fail", title: "A response cache ignores tool results or options" },
+    stale: { status: "fail", defect: "response-cache", title: "A response cache ignores tool results or options" },
   },
   async run(target) {
     const earlier: string[] = [];

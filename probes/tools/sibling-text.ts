@@ -23,7 +23,7 @@ export default defineProbe({
   impact: "The model forgets what it told the user, or never sees an instruction that came with a result.",
   outcomes: {
     delivered: { status: "pass", title: "Text beside calls and results reaches the model" },
-    dropped: { status: "fail", title: "Text beside a call or a result is lost" },
+    dropped: { status: "fail", defect: "sibling-text", title: "Text beside a call or a result is lost" },
   },
   dependsOn: ["response-cache"],
   run: (target) =>

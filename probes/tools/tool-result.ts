@@ -40,7 +40,7 @@ export default defineProbe({
   impact: "The model answers as if the tool had returned nothing, less, or success, and often makes up the rest.",
   outcomes: {
     delivered: { status: "pass", title: "Tool results reach the model" },
-    dropped: { status: "fail", title: "Tool results never reach the model" },
+    dropped: { status: "fail", defect: "tool-result", title: "Tool results never reach the model" },
     "part-lost": {
       status: "fail",
       defect: "result-parts-lost",
