@@ -55,7 +55,9 @@ export async function execute(config: Config, options: RunOptions): Promise<Run>
     }),
   );
   const results = nested.flat(2);
-  const probes = new Set(planned.flatMap(({ cases }) => cases.map(({ probe }) => probe)));
+  // A probe that was not asked for has a result where it found the cause of another's trouble.
+  const planning = planned.flatMap(({ cases }) => cases.map(({ probe }) => probe.id));
+  const ran = new Set([...planning, ...results.map(({ probe }) => probe)]);
   const draft = {
     schemaVersion,
     note: options.note,
@@ -73,7 +75,7 @@ export async function execute(config: Config, options: RunOptions): Promise<Run>
       Object.fromEntries(Object.entries(config.sameModel).map(([name, ids]) => [name, ids.map(publicModel)])),
     fromConfig: true,
     catalogue: config.probes.map(({ id }) => id),
-    probes: config.probes.filter((probe) => probes.has(probe)),
+    probes: config.probes.filter(({ id }) => ran.has(id)),
     defects: defectTexts(results, config.probes, catalogueFor(config.probes)),
     results,
   } as const;
