@@ -66,7 +66,7 @@ export async function lint() {
 }
 
 export async function template() {
-  const small = readFileSync(join(root, "test/model/server/smollm2-tools.jinja"), "utf8");
+  const small = readFileSync(join(root, "test/model/server/hermes.jinja"), "utf8");
   for (const source of [
     small,
     small + "{% if messages | length > 99 %}{{ messages[0].content }}{% endif %}".repeat(10_000),

@@ -20,7 +20,7 @@ import {
 const cached: Scenario = {
   ...oneCall,
   name: "cached",
-  prompt: (names) => askForCodes(names, `This is ticket ${randomText("123456789", 9)}. Use get_code.`),
+  prompt: (names) => askForCodes(names, `This is ticket ${randomText("123456789", 9)}. Call get_code.`),
 };
 
 export default defineProbe({

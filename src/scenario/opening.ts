@@ -40,8 +40,10 @@ export interface Scenario {
 export function askForCodes(names: string[], how?: string, then = ""): string {
   const several = names.length > 1;
   const task = `Get the access ${several ? "codes" : "code"} for ${listed(names)}.`;
-  const manner = how ?? (several ? "Call get_code for every city at once, in parallel." : "Use get_code.");
-  return `${task} ${manner} Then answer in exactly this form: ${answerForm(names)}${then}`;
+  const manner = how ?? (several ? "Call get_code for every city at once, in parallel." : "Call get_code.");
+  // Told only to "then answer", a small model skips the call and writes it into the answer.
+  const when = several ? "When the results have come back" : "When its result has come back";
+  return `${task} ${manner} ${when}, answer in exactly this form: ${answerForm(names)}${then}`;
 }
 
 export const oneCall: Scenario = { name: "one", cityCount: 1, callCount: 1, prompt: askForCodes };

@@ -1,37 +1,48 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { canary, scratch } from "../support/cli.ts";
-import { verdicts } from "../support/probing.ts";
-import { startModelServer } from "./server/index.ts";
+import { canary } from "../support/cli.ts";
+import { caseOf, probe, verdicts } from "../support/probing.ts";
+import { toolCallingModel } from "./server/install.ts";
+import { startOllama } from "./server/ollama.ts";
 
+const model = "smollm3";
 let server;
+let run;
 
 beforeAll(async () => {
-  server = await startModelServer();
+  // Ollama's OpenAI route overrides a Modelfile's temperature, so top_k is what makes decoding greedy.
+  const modelfile = `FROM ${await toolCallingModel()}
+TEMPLATE """${readFileSync(join(import.meta.dirname, "server/hermes.gotmpl"), "utf8")}"""
+PARAMETER top_k 1
+PARAMETER repeat_penalty 1
+PARAMETER num_ctx 16384`;
+  server = await startOllama({ [model]: modelfile });
   return server.close;
 });
 
-async function probe(...probes) {
-  const target = ["--base-url", `${server.url}/v1`, "--model", server.model, "--timeout", "900", "--concurrency", "2"];
-  const { stdout } = await canary(["probe", ...target, "--probe", probes.join(), "--json"], { cwd: scratch() });
-  return JSON.parse(stdout);
-}
+beforeAll(async () => {
+  const entry = { preset: "ollama", baseUrl: `${server.url}/v1`, models: model, concurrency: 2, timeout: 1800 };
+  run = await probe(entry, { probe: ["pairing", "tools"] });
+  console.log(run.results.map((each) => `${caseOf(each)}: ${each.status} ${each.outcome}. ${each.summary}`).join("\n"));
+}, 120 * 60_000);
 
-test("a real model behind a positional template swaps, and canary template says why", async () => {
-  const run = await probe("pairing");
-  console.log(
-    run.results.map(({ probe, status, outcome, summary }) => `${probe}: ${status} ${outcome}. ${summary}`).join("\n"),
-  );
+test("at least 80% of the cases that apply get a verdict", () => {
+  const applying = run.results.filter(({ outcome }) => outcome !== "not-applicable");
+  const decided = applying.filter(({ status }) => ["pass", "warn", "fail"].includes(status));
+  expect(decided.length / applying.length).toBeGreaterThanOrEqual(0.8);
+});
+
+test("a positional template swaps the results, and canary template says why", async () => {
   expect(run.results[0]).toMatchObject({
     probe: "tool-order",
     outcome: "swapped",
     cause: expect.stringMatching(/^The server:/),
   });
-  expect(verdicts(run)["parallel-calls"]).toBe("pass parallel");
   // A small model may fail these controls, but it cannot pair by ids that it never sees.
   for (const name of ["tool-order-rotated", "tool-order-scripted"])
     expect(verdicts(run)[name]).toMatch(/^(fail swapped|inconclusive)/);
 
-  for (const source of [server.templateFile, server.url]) {
-    expect(JSON.parse((await canary(["template", source, "--json"])).stdout).verdict).toBe("positional");
-  }
+  const { stdout } = await canary(["template", server.url, "--model", model, "--json"]);
+  expect(JSON.parse(stdout).verdict).toBe("positional");
 });

@@ -1,10 +1,8 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { canary } from "../support/cli.ts";
-import { startModelServer } from "./server/index.ts";
-import { publishedTemplates, smolLm } from "./server/install.ts";
+import { publishedTemplates, tinyModel } from "./server/install.ts";
+import { startLlamaServer } from "./server/llama.ts";
 import { startOllama } from "./server/ollama.ts";
 
 /** Templates of published models, as Hugging Face's TRL package carries them. */
@@ -21,7 +19,7 @@ const PUBLISHED = {
 let gguf;
 let folder;
 beforeAll(async () => {
-  gguf = await smolLm("135M");
+  gguf = await tinyModel();
   folder = await publishedTemplates("trl", "1.21.0", "chat_templates");
 });
 
@@ -31,8 +29,8 @@ async function check(source, ...options) {
   return JSON.parse(stdout);
 }
 
-async function llamaServer(options) {
-  const server = await startModelServer({ gguf, ...options });
+async function llamaServer(template) {
+  const server = await startLlamaServer(gguf, template);
   onTestFinished(server.close);
   return server;
 }
@@ -41,8 +39,9 @@ describe("the file and llama-server agree", () => {
   const cases = Object.entries(PUBLISHED).flatMap(([verdict, names]) => names.split(/\s+/).map((n) => [n, verdict]));
 
   test.each(cases)("%s: %s", async (name, verdict) => {
-    const server = await llamaServer({ template: join(folder, `${name}.jinja`) });
-    expect([(await check(server.templateFile)).verdict, (await check(server.url)).verdict]).toEqual([verdict, verdict]);
+    const template = join(folder, `${name}.jinja`);
+    const server = await llamaServer(template);
+    expect([(await check(template)).verdict, (await check(server.url)).verdict]).toEqual([verdict, verdict]);
   });
 
   test("on the template in a real GGUF file", async () => {
@@ -52,9 +51,10 @@ describe("the file and llama-server agree", () => {
     expect(await check(url)).toMatchObject({ verdict, evidence });
   });
 
-  test("that the template which the probes meet is positional", async () => {
-    const server = await llamaServer({ template: join(import.meta.dirname, "server/smollm2-tools.jinja") });
-    const { verdict, evidence } = await check(server.templateFile);
+  test("on the evidence that a plain Hermes-style template is positional", async () => {
+    const template = join(import.meta.dirname, "server/hermes.jinja");
+    const server = await llamaServer(template);
+    const { verdict, evidence } = await check(template);
     expect(verdict).toBe("positional");
     expect(await check(server.url)).toMatchObject({ verdict, evidence });
   });
@@ -70,18 +70,10 @@ describe("Ollama", () => {
     ["ids", "keeps-pairing", goTemplate("{{ .ID }}", "{{ .ToolCallID }}")],
     ["no-tools", "cannot-render", ""],
   ];
-  let home;
   let server;
   beforeAll(async () => {
-    home = mkdtempSync(join(tmpdir(), "canary-"));
-    server = await startOllama(
-      home,
-      Object.fromEntries(models.map(([name, , rest]) => [name, `FROM ${gguf}\n${rest}`])),
-    );
-  });
-  afterAll(async () => {
-    await server?.close();
-    rmSync(home, { recursive: true, force: true });
+    server = await startOllama(Object.fromEntries(models.map(([name, , rest]) => [name, `FROM ${gguf}\n${rest}`])));
+    return server.close;
   });
 
   test.each(models)("%s: %s", async (model, verdict) => {

@@ -1,7 +1,8 @@
-"""Turns a SmolLM2 checkpoint into an 8-bit GGUF file. Usage: convert.py CHECKPOINT_FOLDER OUTPUT"""
+"""Turns a SmolLM2 or SmolLM3 checkpoint into a 4-bit GGUF file. Usage: convert.py CHECKPOINT_FOLDER OUTPUT"""
 
 import json
 import sys
+from itertools import chain
 from pathlib import Path
 
 import gguf
@@ -11,11 +12,12 @@ folder, output = map(Path, sys.argv[1:])
 config, tokenizer, tokenizer_config = (
     json.loads((folder / f"{name}.json").read_bytes()) for name in ("config", "tokenizer", "tokenizer_config")
 )
+architecture = config["model_type"]
 
 
-def tensors():
+def tensors(file):
     """Read by hand, since NumPy has no bfloat16: it is the upper half of a float32."""
-    data = np.memmap(folder / "model.safetensors", mode="r")
+    data = np.memmap(file, mode="r")
     body = 8 + int(data[:8].view("<u8")[0])
     header = json.loads(data[8:body].tobytes())
     header.pop("__metadata__", None)
@@ -31,9 +33,16 @@ def interleave(weights, heads):
     return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
 
 
-writer = gguf.GGUFWriter(output, "llama")
+def precision(name, weights):
+    """The embeddings are also the output layer, which suffers most from rounding."""
+    if weights.ndim == 1:
+        return gguf.GGMLQuantizationType.F32
+    return gguf.GGMLQuantizationType.Q8_0 if "embed_tokens" in name else gguf.GGMLQuantizationType.Q4_0
+
+
+writer = gguf.GGUFWriter(output, architecture)
 writer.add_name(folder.name)
-writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_0)
 writer.add_block_count(config["num_hidden_layers"])
 writer.add_context_length(config["max_position_embeddings"])
 writer.add_embedding_length(config["hidden_size"])
@@ -43,26 +52,29 @@ writer.add_head_count_kv(config["num_key_value_heads"])
 writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
 writer.add_rope_freq_base(config["rope_theta"])
 
-vocabulary = tokenizer["model"]["vocab"]
+added = tokenizer["added_tokens"]
+vocabulary = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in added}
 tokens = sorted(vocabulary, key=vocabulary.get)
-special = {token["content"] for token in tokenizer["added_tokens"]}
+# Control tokens are left out of replies, so a tag such as <tool_call> must not be one.
+types = {token["content"]: gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED for token in added}
 writer.add_tokenizer_model("gpt2")
-writer.add_tokenizer_pre("smollm")
+writer.add_tokenizer_pre({"llama": "smollm", "smollm3": "smaug-bpe"}[architecture])
 writer.add_token_list(tokens)
-writer.add_token_types([gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens])
-writer.add_token_merges(tokenizer["model"]["merges"])
+writer.add_token_types([types.get(token, gguf.TokenType.NORMAL) for token in tokens])
+writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in tokenizer["model"]["merges"]])
 writer.add_bos_token_id(config["bos_token_id"])
 writer.add_eos_token_id(config["eos_token_id"])
 writer.add_add_bos_token(False)
-writer.add_chat_template(tokenizer_config["chat_template"])
+if "chat_template" in tokenizer_config:
+    writer.add_chat_template(tokenizer_config["chat_template"])
 
 names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-for name, weights in tensors():
+for name, weights in chain.from_iterable(map(tensors, sorted(folder.glob("*.safetensors")))):
     if name.endswith("q_proj.weight"):
         weights = interleave(weights, config["num_attention_heads"])
     if name.endswith("k_proj.weight"):
         weights = interleave(weights, config["num_key_value_heads"])
-    kind = gguf.GGMLQuantizationType.Q8_0 if weights.ndim == 2 else gguf.GGMLQuantizationType.F32
+    kind = precision(name, weights)
     writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), gguf.quantize(weights, kind), raw_dtype=kind)
 
 writer.write_header_to_file()
