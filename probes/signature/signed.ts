@@ -30,6 +30,9 @@ export const isRefused = ({ refusal }: Exchange): boolean => refusal !== undefin
 
 export const goesThrough = async (sent: Promise<Exchange>): Promise<boolean> => !isRefused(await sent);
 
+export const eachOf = (tries: number, attempt: () => Promise<boolean>): Promise<boolean[]> =>
+  Promise.all(Array.from({ length: tries }, attempt));
+
 export function acceptance(exchange: Exchange): Observation {
   if (isRefused(exchange)) return { exchange, wrong: exchange.refusal?.kind };
   const { turn, stop } = exchange;
@@ -68,8 +71,8 @@ export function nextTurn(answered: Exchange): Conversation {
 }
 
 /** Tries what a client can change in a refused request. */
-export async function tryEdits(target: Target, { conversation, refusal }: Exchange): Promise<Remedy[]> {
-  const works = (edited: Conversation) => goesThrough(target.send(edited));
+export async function tryEdits(target: Target, { conversation, refusal }: Exchange, tries = 1): Promise<Remedy[]> {
+  const works = (edited: Conversation) => eachOf(tries, () => goesThrough(target.send(edited)));
   const hasEarlierTurn = conversation.messages.findLastIndex(({ role }) => role === "user") > 0;
   const byGoogle = isGemini(target.model) || /thought.?signature/i.test(refusal?.message ?? "");
   const takesDummy = target.supports("signed-parts") || (byGoogle && !target.supports("native-signatures"));

@@ -16,6 +16,7 @@ import {
   type Target,
   type Verdict,
   withoutReasoning,
+  writeJson,
 } from "../../src/kit.ts";
 import { askToEcho, askToStore } from "./store.ts";
 
@@ -82,7 +83,7 @@ async function judge(
     const exchange = await offer(sender, askToStore(values));
     const [call] = exchange.turn.calls;
     const seen = observe(exchange, () => changeIn(values, call?.arguments ?? {}));
-    return call || seen.noEvidence ? seen : noCall(exchange);
+    return { ...(call || seen.noEvidence ? seen : noCall(exchange)), values };
   };
   const echo = async () => {
     const values = newValues();
@@ -98,8 +99,12 @@ async function judge(
   if (!fault) return { outcome: "intact", experiment, summary: `${trials.right()} calls had every value intact.` };
   const change = fault.wrong as Change;
   const summary = `${trials.wrong(change)} calls ${changes[change]}; ${controls.right()} plain-text copies were exact.`;
-  if (change === "rounded")
-    return { outcome: "rounded", experiment, summary, cause: "The server reads numbers as doubles." };
+  const found = {
+    experiment,
+    summary,
+    contrast: changedValues(fault.values, fault.exchange.turn.calls[0]?.arguments ?? {}),
+  };
+  if (change === "rounded") return { ...found, outcome: "rounded", cause: "The server reads numbers as doubles." };
 
   const other = new Arm(store(target.inMode(!target.streamed)));
   const measured = await other.fill(trials.seen.length).then(
@@ -109,12 +114,18 @@ async function judge(
   const steady = trials.seen.every(({ wrong }) => wrong === change);
   if (steady && measured && other.misses.every(({ wrong }) => wrong === "rounded")) {
     const cause = "The server: the other stream mode delivers the same values intact.";
-    return { outcome: "altered", experiment, summary, cause, remedies: [otherMode(target.streamed)] };
+    return { ...found, outcome: "altered", cause, remedies: [otherMode(target.streamed)] };
   }
-  if (change === "mangled") return { outcome: "altered", experiment, summary, cause: "The server: bytes were split." };
+  if (change === "mangled") return { ...found, outcome: "altered", cause: "The server: bytes were split." };
   if (change === "other" || !steady)
     return { outcome: "thin-evidence", experiment, summary: `${summary} A model could do that.` };
-  return { outcome: "suspected", experiment, summary, cause: "The server or the model: both stream modes do it." };
+  return { ...found, outcome: "suspected", cause: "The server or the model: both stream modes do it." };
+}
+
+function changedValues(sent: JsonObject, received: JsonObject): Verdict["contrast"] {
+  const keys = Object.keys(sent).filter((key) => changeOf(sent[key], received[key]));
+  const only = (values: JsonObject) => writeJson(Object.fromEntries(keys.map((key) => [key, values[key]])));
+  return { expected: only(sent), actual: only(received) };
 }
 
 function changeIn(sent: JsonObject, received: JsonObject): Change | undefined {

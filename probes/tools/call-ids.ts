@@ -95,7 +95,15 @@ export default defineProbe({
     const { trials, fault } = experiment;
     if (!fault) return { outcome: "sound", experiment, summary: `${trials.right()} replies with calls had sound ids.` };
     const outcome = fault.wrong as Flaw;
-    return { outcome, experiment, summary: `${trials.wrong(outcome)} replies ${checks[outcome].says}.` };
+    const { conversation, turn } = fault.exchange;
+    const ids = [...turnsOf(conversation), turn].map(({ calls }) =>
+      JSON.stringify(calls.map(({ id }) => id?.slice(0, 200))),
+    );
+    const contrast = {
+      expected: "A different id on each call, of 1 to 64 letters, digits, _ and -",
+      actual: `Ids ${ids.join(", then ")}`,
+    };
+    return { outcome, experiment, contrast, summary: `${trials.wrong(outcome)} replies ${checks[outcome].says}.` };
   },
 });
 

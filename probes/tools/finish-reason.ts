@@ -41,7 +41,15 @@ export default defineProbe({
       "stop-with-calls": `held calls and ended with "${fault.exchange.stopReason}"`,
       "calls-without-call": `ended with "${fault.exchange.stopReason}" and held no call`,
     };
-    return { outcome, experiment, summary: `${trials.wrong(outcome)} replies ${what[outcome]}.` };
+    const { turn, stopReason } = fault.exchange;
+    const contrast = {
+      expected:
+        turn.calls.length > 0
+          ? "A stop reason which says that tools were called"
+          : "An ordinary stop reason, or a call",
+      actual: `${stopReason ? `Stop reason "${stopReason}"` : "No stop reason"}, with ${turn.calls.length} calls`,
+    };
+    return { outcome, experiment, contrast, summary: `${trials.wrong(outcome)} replies ${what[outcome]}.` };
   },
 });
 

@@ -33,6 +33,8 @@ interface Option {
   setting: Partial<Conversation>;
   /** A reply without a call shows nothing about it. */
   needsCall?: true;
+  /** What `isObeyed` looks for, in words. */
+  expected: string;
   isObeyed(calls: Call[]): boolean;
 }
 
@@ -41,17 +43,20 @@ const logVisit = { ...getCode, name: `log_${newCode().toLowerCase()}`, descripti
 const forced: Option = {
   name: "a forced tool",
   setting: { tools: [getCode, logVisit], toolChoice: { name: logVisit.name } },
+  expected: `A call of ${logVisit.name}, and of nothing else`,
   isObeyed: (calls) => calls.length > 0 && calls.every(({ name }) => name === logVisit.name),
 };
 const required: Option = {
   name: "a required call",
   setting: { toolChoice: "required" },
+  expected: "A call",
   isObeyed: (calls) => calls.length > 0,
 };
 const forbidden: Option = {
   name: "forbidden tools",
   against: oneCall,
   setting: { toolChoice: "none" },
+  expected: "No call",
   isObeyed: (calls) => calls.length === 0,
 };
 const oneAtMost: Option = {
@@ -59,6 +64,7 @@ const oneAtMost: Option = {
   against: twoCalls,
   setting: { parallelCalls: false },
   needsCall: true,
+  expected: "One call at most",
   isObeyed: (calls) => calls.length <= 1,
 };
 
@@ -133,7 +139,9 @@ async function judge(target: Target, option: Option): Promise<Verdict<"honoured"
   if (found.fault) {
     const summary = `${found.trials.wrong()} ${requests} accepted and not obeyed.`;
     const omission = option.setting.toolChoice ? "tool-choice" : "parallel-switch";
-    return unlessDocumented(target, omission, { outcome: "ignored", experiment, summary });
+    const called = found.fault.exchange.turn.calls.map(({ name }) => name).join(", ");
+    const contrast = { expected: option.expected, actual: called ? `Calls: ${called}` : "No call" };
+    return unlessDocumented(target, omission, { outcome: "ignored", experiment, summary, contrast });
   }
   if (obeysAnyway)
     return { outcome: "weak-model", experiment, summary: "The model calls the tool even when it is only greeted." };

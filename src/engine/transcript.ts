@@ -1,4 +1,4 @@
-import type { Message, Turn } from "../conversation/conversation.ts";
+import type { Conversation, Message, Turn } from "../conversation/conversation.ts";
 import type { Edit } from "../conversation/edits.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import type { Transcript } from "../results/run.ts";
@@ -19,9 +19,10 @@ const editNames: Record<Edit["kind"], string> = {
 
 const longestKept = 100_000;
 
-export function transcribe({ conversation, turn, refusal, streamed, http }: Exchange, scrub: Scrub): Transcript {
+export function transcribe(exchange: Exchange, scrub: Scrub): Transcript {
+  const { conversation, turn, refusal, stopReason, streamed, http } = exchange;
   const system = (conversation.system ?? []).map((text) => ({ role: "system" as const, text }));
-  const outline = [...system, ...conversation.messages.flatMap(outlineOf)];
+  const outline = [...system, ...messagesSent(conversation)];
   // A stream can spell a secret in pieces too small to recognise one by one.
   const assembled = JSON.stringify([turn.text, turn.reasoning, turn.calls.map((call) => call.argumentsText)]);
   const withheld = streamed && scrub(assembled) !== assembled;
@@ -32,11 +33,22 @@ export function transcribe({ conversation, turn, refusal, streamed, http }: Exch
     request: http.request,
     curl: http.curl(),
     status: http.status,
+    stopReason,
     answer: refusal?.message ?? kept(said(turn), longestKept),
     reply: withheld
       ? "[withheld: the stream spelled out a secret]"
       : kept(new TextDecoder().decode(http.reply), longestKept),
   };
+}
+
+/** A conversation that is continued by reference sends only what follows its last turn. */
+function messagesSent({ messages, byReference }: Conversation): Transcript["outline"] {
+  if (!byReference) return messages.flatMap(outlineOf);
+  const sent = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
+  return [
+    { role: "assistant", text: "[not sent: the request names the stored response by its id]" },
+    ...sent.flatMap(outlineOf),
+  ];
 }
 
 function said({ text, calls }: Turn): string {

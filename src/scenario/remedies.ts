@@ -29,7 +29,12 @@ const advice = {
 
 export type RemedyId = keyof typeof advice;
 
-export const remedy = (id: RemedyId, worked: boolean): Remedy => ({ id, worked, advice: advice[id] });
+/** `worked` is whether it did or, for a fault that comes and goes, whether each of several tries did. */
+export function remedy(id: RemedyId, worked: boolean | boolean[]): Remedy {
+  if (!Array.isArray(worked)) return { id, worked, advice: advice[id] };
+  const tries = { total: worked.length, wrong: worked.filter((each) => !each).length };
+  return { id, worked: worked.includes(true), tries, advice: advice[id] };
+}
 
 /** The remedy for a fault that the other stream mode was seen not to have. */
 export const otherMode = (streamed: boolean): Remedy => remedy(streamed ? "no-stream" : "stream", true);
