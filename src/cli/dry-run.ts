@@ -25,7 +25,7 @@ const nothing: Usage = { requests: 0, inputTokens: 0, outputTokens: 0 };
 
 /** Sends nothing to any provider. What a healthy one would cost is measured on the simulator. */
 export async function dryRun(config: Config, planned: PlannedTarget[], options: Options): Promise<number> {
-  const simulator = await startSimulator();
+  const simulator = await startSimulator({ allowedTools: "all" });
   const rehearsals = new Map<string, Promise<Rehearsal>>();
   const estimate = async (target: PlannedTarget) => {
     const { provider, model, budget } = target;

@@ -86,7 +86,10 @@ program
 program
   .command("simulate")
   .description("Serve a strict local provider in every dialect, with optional faults")
-  .option("--port <n>", "port on 127.0.0.1; 0 picks a free one", "8787")
+  .option("--host <address>", "address to listen on; 0.0.0.0 for a gateway in a container", "127.0.0.1")
+  .option("--port <n>", "port; 0 picks a free one", "8787")
+  .option("--profile <vendor>", "the vendor to play; by default the dialect and model name decide")
+  .option("--log <file>", "append each exchange as a line of JSON, without headers or query")
   .option("--fault <names...>", "faults to switch on, each NAME or NAME:RATE (see `canary list`)")
   .option("--allow-tool <names...>", "tools that the model may call besides canary's own")
   .option("--seed <n>", "seed for rates and noisy models", "1")

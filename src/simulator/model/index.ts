@@ -8,12 +8,12 @@ import { callFromSchema, improvise, report, requestedTool, type Situation, tasks
 
 /** What a capable model would do next. It knows nothing but the rendered prompt. */
 export function plan(prompt: Prompt, callable: Tool[], readsIds: boolean): Intent {
-  const withheld = prompt.tools.filter((tool) => !callable.includes(tool));
   const answersResults = hasResults(prompt.messages.at(-1));
-  if (withheld.length === 0 || answersResults || prompt.choice === "none") return respond(prompt, callable, readsIds);
+  if (callable.length === prompt.tools.length || answersResults || prompt.choice === "none")
+    return respond(prompt, callable, readsIds);
 
   const asked = requestedTool({ text: userTexts(prompt)[0]?.text ?? "", tools: prompt.tools });
-  if (asked && withheld.includes(asked)) return say(onlyOwnTools);
+  if (asked && !callable.includes(asked)) return say(onlyOwnTools);
   const intent = respond(prompt, callable, readsIds);
   return intent.calls.length > 0 ? intent : { ...intent, text: `${intent.text} ${onlyOwnTools}`.trim() };
 }
