@@ -131,5 +131,3 @@ export function casesOf(probe: Probe): Case[] {
 export const isStreamed = (each: Case, stream: boolean): boolean => each.streamed ?? stream;
 
 export const caseName = ({ probe, variant }: Case): string => `${probe.id}:${variant ?? "basic"}`;
-
-export { checkProbes } from "./check-probes.ts";

@@ -11,6 +11,8 @@ import { newView, type Session } from "./session.ts";
 
 /** Each repeat asks for this many trials. A noisy model seldom passes an experiment with more. */
 const trialsPerRepeat = 7;
+/** Trials that share an opening share its luck, so a fix needs several fresh ones whatever its rate. */
+const leastRepeats = 3;
 /** What one run spends on one fix. Later runs go on counting where it stopped. */
 const fixLimits = { repeats: 40, trials: 100 };
 
@@ -101,7 +103,7 @@ async function proveFix(first: Finished, stored: Standing, repeat: Repeat): Prom
     first.case.probe.passive && allTrials.total < trialsPerRepeat && fault.seen.wrong * 2 < fault.seen.total;
   let passed = statusOf(first) === "pass" ? first : undefined;
 
-  for (let left = isOutOfReach ? 1 : fixLimits.repeats; left > 0; left--) {
+  for (let count = 1; count <= (isOutOfReach ? leastRepeats : fixLimits.repeats); count++) {
     if (allTrials.total >= 2 * trialsPerRepeat && !looksMended(fault.seen, allTrials)) break;
     const attempt = await repeat();
     const reading = readingOf(attempt);
@@ -109,10 +111,11 @@ async function proveFix(first: Finished, stored: Standing, repeat: Repeat): Prom
     allTrials = pool(allTrials, added);
     if (isProblem(reading)) return { ...attempt, allTrials, unconfirmed: !isSameReading(reading, stored) || undefined };
     if (reading.status === "pass") passed ??= attempt;
-    if (passed && excludesFault(fault, allTrials)) return { ...passed, allTrials };
+    const isLast = allTrials.total >= fixLimits.trials;
+    if (passed && (count >= leastRepeats || isLast) && excludesFault(fault, allTrials)) return { ...passed, allTrials };
     // A model that skips a call now and then costs a repeat; an outage or a spent budget ends them.
     const isStuck = added.total === 0 && !(passed && reading.status === "untestable");
-    if (isStuck || allTrials.total >= fixLimits.trials) break;
+    if (isStuck || isLast) break;
   }
   if (!passed) return { ...first, allTrials };
   return { ...passed, allTrials, verdict: { outcome: "thin-evidence", summary: notYetFixed(fault, allTrials) } };
