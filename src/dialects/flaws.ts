@@ -21,6 +21,33 @@ export function kindOfValue(value: Json): string {
   return isObject(value) ? "an object" : typeof value === "string" ? "text" : `a ${typeof value}`;
 }
 
+const shapes = {
+  text: (value: Json) => typeof value === "string",
+  "a number": (value: Json) => typeof value === "number",
+  "an object": isObject,
+  "a list of objects": (value: Json) => Array.isArray(value) && value.every(isObject),
+};
+
+/** Each of `fields` that is there, and not null, has its shape. */
+export function* checkFields(
+  holder: JsonObject,
+  path: JsonPath,
+  fields: Record<string, keyof typeof shapes>,
+): Generator<Flaw> {
+  for (const [key, shape] of Object.entries(fields)) {
+    const value = holder[key];
+    if (value !== undefined && value !== null && !shapes[shape](value))
+      yield invalidBlock(path.concat(key), `"${key}" is not ${shape}.`);
+  }
+}
+
+/** Vendors add types, so one that is not `known` only warns. */
+export function* checkType({ type }: JsonObject, path: JsonPath, known: RegExp): Generator<Flaw> {
+  if (typeof type === "string" && known.test(type)) return;
+  const named = /^[a-z_.-]{1,30}$/.test(string(type) ?? "") ? `The type "${type}"` : "Its type";
+  yield { ...invalidBlock(path, `${named} is not one that canary knows in this place.`), tolerated: true };
+}
+
 export function* checkHistoryList(list: Json, path: JsonPath): Generator<Flaw> {
   if (Array.isArray(list) && list.length === 0) yield emptyContent(path, "The history is empty.");
 }
@@ -81,4 +108,8 @@ export function* checkTextOrParts(value: Json, path: JsonPath): Generator<Flaw> 
       path,
       `The ${field} is a list of something else than parts with a type. Send data as JSON text.`,
     );
+  else
+    for (const [{ type, text }, part] of placed(value, path))
+      if (/^(\w+_)?text$/.test(String(type)) && typeof text !== "string")
+        yield invalidBlock(part, `The part's text is ${kindOfValue(text)}.`);
 }

@@ -116,6 +116,8 @@ export interface Signature {
   stray?: boolean;
   /** It is on a message, and signs that message's text alone. */
   textOnly?: boolean;
+  /** It is on a message, where a router finds it by the id of its call. Empty if it does not name one of Gemini's. */
+  callId?: string;
 }
 
 /** What a body has that is particular to one protocol. Anything truthy counts. */

@@ -75,3 +75,45 @@ test("unusable input exits 2 with its cause", async () => {
   for (const [args, cause] of cases)
     expect(await canary(["lint", ...args])).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining(cause) });
 });
+
+test("each of several requests is linted, and one can be repaired", async () => {
+  const input = `sent ${request(signature)}\nsent ${request()}\nsent ${request(signature)}`;
+  const [text, json, refused, repaired] = await Promise.all([
+    canary(["lint"], { input }),
+    canary(["lint", "--json", "--error", file(error)], { input }),
+    canary(["lint", "--fix"], { input }),
+    canary(["lint", "--fix", "--dummy-signature", "--request", "2"], { input }),
+  ]);
+  expect(text).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/^Request 2 of 3 .*Problems in 1 of 3 requests/s),
+  });
+  expect(JSON.parse(json.stdout)).toMatchObject({
+    problems: [{ request: 2, rule: "signature-missing" }],
+    requests: [{ where: "line 1" }, { error: { kind: "signature-missing" } }, { request: 3 }],
+  });
+  expect(refused).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("--request") });
+  expect(repaired).toMatchObject({ code: 0, stdout: `${request(dummy)}\n` });
+});
+
+test("the error is explained even if the request cannot be read", async () => {
+  expect(await canary(["lint", "--error", file(error), file(request().slice(0, 90))])).toMatchObject({
+    code: 2,
+    stdout: expect.stringContaining("error signature-missing"),
+    stderr: expect.stringContaining("cut short"),
+  });
+});
+
+test("no key of the text is printed, from a file as PowerShell saves it", async () => {
+  const key = "sk-proj-Zx81Qw7Lm3Np5Rt9Vb2Y";
+  const text = `curl "https://h.example/v1beta/models/gemini-3-pro:generateContent?key=${key}" -H "Authorization: Bearer ${key}" -d '${request(undefined, key)}'
+HTTP/1.1 401\n{"error":{"message":"Incorrect API key provided: ${key}"}}`;
+  const path = file(Buffer.from(`\ufeff${text}`, "utf16le"));
+  for (const { code, stdout, stderr } of await Promise.all([
+    canary(["lint", path]),
+    canary(["lint", path, "--json"]),
+  ])) {
+    expect([code, stdout]).toEqual([1, expect.stringContaining("Incorrect API key")]);
+    expect(stdout + stderr).not.toContain("Zx81");
+  }
+});

@@ -144,7 +144,7 @@ describe("openai-chat", () => {
   const single = (message, name = "google/gemini-3.8-flash") =>
     body(name, prompt, message, result(message.tool_calls[0].id));
   const parallel = (...rest) => body("m", prompt, model([call("a"), call("b")]), ...rest);
-  const detail = { type: "reasoning.encrypted", data: `${signature}.eyJ9`, format: "google-gemini-v1" };
+  const detail = { type: "reasoning.encrypted", data: `${signature}.eyJ9`, format: "google-gemini-v1", id: "a" };
 
   test.each([
     model([call("a", signed(signature))]),
@@ -260,9 +260,10 @@ describe("openai-responses", () => {
 
   test.each([
     [[], body(prompt, reasoning("gAAA-_=="), call("a"), call("b"), result("a"), result("b"))],
-    [[], { ...body(prompt, call("a"), result("a"), call("a"), result("a")), model: "gpt-4.1" }],
+    [[], { ...body(prompt, call("a"), result("a"), call("a"), result("a")), model: "m" }],
     [[], { ...body(result("a")), previous_response_id: "resp_1" }],
-    [[], body(prompt, { type: "item_reference", id: "fc_a" }, result("a"))],
+    [[], { ...body(prompt, { type: "item_reference", id: "fc_a" }, result("a")), store: true }],
+    [["warning: block-invalid input[1]"], body(prompt, { type: "item_reference", id: "fc_a" }, result("a"))],
     [[], { ...body(prompt, reasoning(), call("a"), result("a")), store: undefined }],
     [[], body(prompt, { ...reasoning(), content: [{ type: "reasoning_text", text: "Hm." }] }, call("a"), result("a"))],
     [["result-orphan input[0]"], body(result("a"))],

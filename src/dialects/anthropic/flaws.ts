@@ -6,6 +6,7 @@ import {
   checkObjectArguments,
   checkRole,
   checkTextOrParts,
+  checkType,
   emptyContent,
   invalidBlock,
   placed,
@@ -13,6 +14,7 @@ import {
 import type { Flaw } from "../outline.ts";
 
 const roles = ["user", "assistant", "system"];
+const blockTypes = /^(text|image|document|(redacted_)?thinking|compaction)$|tool_|_(result|upload)$/;
 
 export function* flaws(body: JsonObject): Generator<Flaw> {
   yield* checkHistoryList(body.messages, ["messages"]);
@@ -33,7 +35,8 @@ export function* flaws(body: JsonObject): Generator<Flaw> {
 }
 
 function* checkBlock(block: JsonObject, path: JsonPath, { content }: JsonObject): Generator<Flaw> {
-  if (block.type === "text" && !string(block.text))
+  if (string(block.type)) yield* checkType(block, path, blockTypes);
+  if (block.type === "text" && block.text === "")
     yield {
       ...emptyContent(path, "The text block is empty."),
       removable: Array.isArray(content) && content.length > 1,

@@ -2,6 +2,7 @@ import { isObject, type JsonObject, object, objects, string } from "../../json.t
 import type { JsonPath } from "../../json-path.ts";
 import {
   checkCallName,
+  checkFields,
   checkHistoryList,
   checkObjectArguments,
   checkRole,
@@ -24,6 +25,7 @@ export function* flaws(body: JsonObject): Generator<Flaw> {
     if (!Array.isArray(content))
       yield invalidBlock(path, `The content is ${kindOfValue(content)}, not a list of blocks.`);
     else if (content.length === 0) yield emptyContent(path, "The message is empty.");
+    else yield* checkFields(message, path, { content: "a list of objects" });
     for (const [block, place] of placed(content, path.concat("content"))) {
       usesTools ||= Boolean(block.toolUse || block.toolResult);
       yield* checkBlock(block, place, message);
@@ -37,6 +39,12 @@ export function* flaws(body: JsonObject): Generator<Flaw> {
 
 function* checkBlock(block: JsonObject, path: JsonPath, { role, content }: JsonObject): Generator<Flaw> {
   const { text, toolUse, toolResult, reasoningContent } = block;
+  yield* checkFields(block, path, {
+    text: "text",
+    toolUse: "an object",
+    toolResult: "an object",
+    reasoningContent: "an object",
+  });
   if (string(text)?.trim() === "")
     yield {
       ...emptyContent(path, "The text block is blank."),
@@ -58,7 +66,6 @@ function* checkResult({ content, status }: JsonObject, path: JsonPath): Generato
     yield invalidBlock(path, 'The result\'s content is not a list of blocks, such as [{"text": "…"}].');
   else if (status === "error" && content.length === 0)
     yield emptyContent(path, "The result is an error, and is empty.");
-  for (const [{ json }, place] of placed(content, path.concat("toolResult", "content")))
-    if (json !== undefined && !isObject(json))
-      yield invalidBlock(place, `The result's json is ${kindOfValue(json)}, not a JSON object.`);
+  for (const [block, place] of placed(content, path.concat("toolResult", "content")))
+    yield* checkFields(block, place, { text: "text", json: "an object" });
 }

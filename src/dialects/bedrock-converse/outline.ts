@@ -16,7 +16,7 @@ export const requests: RequestReader = {
   flaws,
   traits: {
     results: "one-message",
-    neighbours: "one-step",
+    neighbours: "separate",
     callIds: "required",
     idFormat: { pattern: /^[\w.:-]{1,64}$/, words: 'at most 64 letters, digits, "_", ".", ":" and "-"' },
     prefersUniqueIds: false,

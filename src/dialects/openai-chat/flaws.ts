@@ -2,10 +2,12 @@ import { isObject, type JsonObject, object, string } from "../../json.ts";
 import type { JsonPath } from "../../json-path.ts";
 import {
   checkCallName,
+  checkFields,
   checkHistoryList,
   checkRole,
   checkTextArguments,
   checkTextOrParts,
+  checkType,
   emptyContent,
   invalidBlock,
   kindOfValue,
@@ -30,6 +32,23 @@ export function* flaws(body: JsonObject): Generator<Flaw> {
       if (/^tool[-_]result$/.test(string(part.type) ?? ""))
         yield invalidBlock(place, 'The result is written as a content part, not as a message with the role "tool".');
     yield* checkCalls(message, path.concat("tool_calls"));
+    yield* checkExtensions(message, path);
+  }
+}
+
+/** The fields in which vendors carry reasoning and signatures, on a message or a call. */
+function* checkExtensions(holder: JsonObject, path: JsonPath): Generator<Flaw> {
+  yield* checkFields(holder, path, {
+    reasoning_content: "text",
+    reasoning: "text",
+    reasoning_details: "a list of objects",
+    extra_content: "an object",
+  });
+  const extra = object(holder.extra_content);
+  yield* checkFields(extra, path.concat("extra_content"), { google: "an object" });
+  for (const [detail, place] of placed(holder.reasoning_details, path.concat("reasoning_details"))) {
+    yield* checkType(detail, place, /^reasoning\./);
+    yield* checkFields(detail, place, { text: "text", id: "text", format: "text", index: "a number" });
   }
 }
 
@@ -42,6 +61,7 @@ function* checkCalls({ tool_calls: calls }: JsonObject, list: JsonPath): Generat
     yield { ...flaw, tolerated: true, removable: true };
   }
   for (const [call, path] of placed(calls, list)) {
+    yield* checkExtensions(call, path);
     if (call.type === "custom") continue;
     if (!isObject(call.function)) {
       yield invalidBlock(path, 'The call has no "function" object with its name and arguments.');

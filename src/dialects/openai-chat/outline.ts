@@ -1,6 +1,6 @@
 import { exemptFromSignatures, signsByName } from "../../conversation/models.ts";
 import { isObject, type Json, type JsonObject, object, objects, string } from "../../json.ts";
-import type { JsonPath } from "../../json-path.ts";
+import { type JsonPath, valueAt } from "../../json-path.ts";
 import { placed } from "../flaws.ts";
 import {
   type Block,
@@ -72,7 +72,13 @@ function readMessage(message: JsonObject, path: JsonPath): OutlineEntry {
       blocks.push({ path: place, kind: "foreign-call", id: string(part.id ?? part.toolCallId), signatures: [] });
   const signatures = signaturesIn(message, path);
   // Gateways keep a call's signature on the message, but Google's own field there is for the text.
-  for (const signature of signatures) signature.textOnly = signature.path[path.length] === "extra_content";
+  for (const signature of signatures) {
+    const [field, index = ""] = signature.path.slice(path.length);
+    signature.textOnly = field === "extra_content";
+    if (field !== "reasoning_details") continue;
+    const { id, format } = object(valueAt(message, [field, index]));
+    signature.callId = (string(format)?.startsWith("google") && string(id)) || "";
+  }
   return { path, role, blocks, signatures, prefill: message.prefix === true };
 }
 
@@ -98,8 +104,9 @@ function signaturesIn(root: JsonObject, start: JsonPath): Signature[] {
   const path = [...start];
   const visit = (value: Json, step: string | number, key: string, holder: JsonObject): void => {
     path.push(step);
-    if (Array.isArray(value)) for (const [index, item] of value.entries()) visit(item, index, key, holder);
-    else if (isObject(value)) visitMembers(value);
+    if (Array.isArray(value) && (value.length > 0 || key.endsWith("s")))
+      for (const [index, item] of value.entries()) visit(item, index, key, holder);
+    else if (isObject(value) && !holdsSignature(holder, key)) visitMembers(value);
     else if (isPresent(value) && holdsSignature(holder, key)) {
       // A typed block, such as an entry of `reasoning_details`, is worthless without its signature.
       const block = holder !== root && holder.type && step === key ? path.slice(0, -1) : undefined;

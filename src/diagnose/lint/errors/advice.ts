@@ -41,7 +41,7 @@ const others: Record<Exclude<Problem["kind"], `signature-${string}`>, Advice> = 
 const echo = "Send the model's turn back exactly as it came, unknown fields and ids included.";
 const restart = "Start a new conversation.";
 
-export function adviceFor({ kind, words, meaning: known }: ProviderError, hasRequest: boolean): Advice {
+export function adviceFor({ kind, words, meaning: known, demand }: ProviderError, hasRequest: boolean): Advice {
   const isGemini = /thought[_ ]?signature|reasoning details/i.test(words);
   if (kind === "signature-missing") {
     const meaning = "A signature is missing: the client or a gateway dropped it from the replayed turn.";
@@ -55,7 +55,7 @@ export function adviceFor({ kind, words, meaning: known }: ProviderError, hasReq
   if (kind === "refused" && !hasRequest)
     return { ...others.refused, remedies: ["Lint the request that caused it.", ...others.refused.remedies] };
   if (!isRule(kind)) return others[kind];
-  return { meaning: `${known} ${rules[kind].cause}`, retry: "no", remedies: [rules[kind].fix] };
+  return { meaning: demand ? `${known}` : `${known} ${rules[kind].cause}`, retry: "no", remedies: [rules[kind].fix] };
 }
 
 function invalidSignature(words: string, isGemini: boolean): Advice {

@@ -9,7 +9,7 @@ import type { ProviderError } from "./read.ts";
 
 /** A provider has one wording for several causes. */
 const otherCauses: Partial<Record<ProviderError["kind"], RuleId[]>> = {
-  "signature-missing": ["reasoning-dropped", "signature-misplaced", "signature-dummy"],
+  "signature-missing": ["reasoning-dropped", "block-invalid", "signature-misplaced", "signature-dummy"],
   "signature-invalid": ["signature-foreign", "signature-malformed", "signature-dummy", "signature-missing"],
   "result-missing": ["results-split", "results-after-text", "calls-split", "result-mismatch", "result-duplicate"],
   "result-orphan": ["results-split", "result-duplicate", "result-mismatch", "calls-split"],

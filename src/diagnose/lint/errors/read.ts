@@ -44,16 +44,21 @@ export function readError(pasted: string, knownStatus?: number): ProviderError |
 }
 
 const failure =
-  /\bHTTP\/[\d.]+ [45]\d\d\b|(?:status(?:_?code)?|error code)\W{1,5}[45]\d\d\b|\berror\\*["']?: ?\{|\w(?:Error|Exception)\]?(?::| -) |<Response \[[45]/i;
-const success = /\bHTTP\/[\d.]+ 2\d\d\b|status(?:_?code)?\W{1,5}2\d\d\b/i;
+  /\bHTTP\/[\d.]+ [45]\d\d\b|(?:status(?:[_ ]?code)?|error(?: code)?)\W{1,5}[45]\d\d\b|\berror\\*["']?: ?\{|<Response \[[45]/i;
+const sdkError =
+  /(?:BadRequest|API|APICall|APIStatus|InvalidRequest|Validation|RateLimit|Authentication)(?:Error|Exception)\b/i;
+const reply = /\bHTTP\/[\d.]+ 2\d\d\b|status(?:_?code)?\W{1,5}2\d\d\b|(?:finish|stop)_?reason/i;
 
-/** Reads an error from the text around a request, which may as well hold a reply, or nothing. */
-export function findError(text: string, needsMark = false): ProviderError | undefined {
-  const start = text.search(failure);
-  if (start < 0 && (needsMark || success.test(text) || text.trim() === "")) return undefined;
-  // A reply in the same text may talk about anything, so unmarked words count only if they are a known complaint.
-  const from = start < 0 ? 0 : Math.max(text.lastIndexOf("\n", start) + 1, start - overlap);
-  const error = readError(text.slice(from, from + windowLength));
+/**
+ * Reads an error from the text around a request, which may as well hold a reply, or nothing. A reply may talk about
+ * anything, so beside one only a status or an error body counts. So too where the text may be the request's own.
+ */
+export function findError(text: string, mayBeRequest = false): ProviderError | undefined {
+  const marked = text.search(failure);
+  if (marked < 0 && (mayBeRequest || text.trim() === "" || reply.test(text))) return undefined;
+  const start = marked < 0 ? text.search(sdkError) : marked;
+  const line = start < 0 ? 0 : Math.max(text.lastIndexOf("\n", start) + 1, start - overlap);
+  const error = readError(text.slice(line, line + windowLength));
   return start >= 0 || complaintIn(error?.words ?? "") ? error : undefined;
 }
 

@@ -164,6 +164,13 @@ export const wordings: Wording[] = [
     "A part of the history is not in the form that the protocol wants.",
   ),
   wording(
+    "block-invalid",
+    /duplicate item found with id|input\[\d+\]\.id: .{0,200}expected an id that begins with/i,
+    "An item is repeated, or has an id that the provider did not issue.",
+    "item-ids",
+  ),
+  wording("block-invalid", /item with id \S+ not found/i, "The server keeps no item under this id."),
+  wording(
     "wrong-role",
     /please use a valid role|unexpected role (tool|system|developer)\.|user messages cannot contain reasoning/i,
     "A message has a role that the protocol does not know, or content that is not for its role.",

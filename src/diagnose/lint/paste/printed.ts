@@ -119,7 +119,7 @@ class Rewriter {
   #elided(mark: string): string {
     if (mark === "[Array]") return `[${this.#leftOut()}]`;
     const isMember =
-      /^(\.\.\.|…)/.test(mark) && this.#closers.at(-1) === "}" && !/:\s*$/.test(this.#pieces.slice(-2).join(""));
+      /^<?(\.\.\.|…)/.test(mark) && this.#closers.at(-1) === "}" && !/:\s*$/.test(this.#pieces.slice(-2).join(""));
     return isMember ? `"…":${this.#leftOut()}` : this.#leftOut();
   }
 

@@ -97,7 +97,7 @@ export const rules = {
   "call-id": problem(
     "client-call-ids",
     "The server issued such ids, or the client lost them while assembling a stream.",
-    "Give every call an id of its own, and repeat it in the result.",
+    "Give every call an id of its own, and repeat it in the result. Nine letters or digits suit every provider.",
   ),
   "call-without-prompt": problem(
     "client-layout",

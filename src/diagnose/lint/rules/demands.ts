@@ -73,6 +73,26 @@ export const demands = {
       seen.set(block.id, step);
     }
   },
+  *"item-ids"({ steps }, who) {
+    const seen = new Set<string>();
+    for (const { blocks } of steps)
+      for (const [index, { path, kind, itemId }] of blocks.entries()) {
+        if (!itemId || itemId === blocks[index - 1]?.itemId) continue;
+        const prefixes = kind === "call" ? ["fc", "ctc"] : kind === "reasoning" ? ["rs"] : [""];
+        const fault = seen.has(itemId)
+          ? "each item once"
+          : !prefixes.some((prefix) => itemId.startsWith(prefix)) && `an id that begins with "${prefixes[0]}"`;
+        seen.add(itemId);
+        if (!fault) continue;
+        yield {
+          rule: "block-invalid",
+          path,
+          message: `The item has the id ${quote(itemId)}. ${who} wants ${fault}.`,
+          cause: "The client repeated the item, or took its id from another provider or from call_id.",
+          fix: "Send each item once, with the id that it came with or with none.",
+        };
+      }
+  },
 
   "reasoning-with-calls": reasoningOf(({ calls }) => calls.length > 0),
   "reasoning-with-answers": reasoningOf(({ calls }, { offersTools }) => calls.length === 0 && offersTools === true),

@@ -26,6 +26,7 @@ export function* checkGeminiSignatures(history: PairedHistory): Generator<Violat
     const mayMerge = step.current && first?.path[1] === last?.path[1];
     if (!required || !first || !last) origin = undefined;
     else if (isSigned(step, first)) {
+      if (step.current) yield* checkRouted(step, first);
       const ids = new Set(step.calls.map(({ block }) => block.id));
       origin = mayMerge ? { lastCall: last.path, ids } : undefined;
     } else {
@@ -41,6 +42,19 @@ export function* checkGeminiSignatures(history: PairedHistory): Generator<Violat
 /** Gateways also keep a call's signature on the message. */
 function isSigned({ entries }: ModelStep, first: Block): boolean {
   return first.signatures.length > 0 || entries.some(({ signatures }) => signatures.some(({ textOnly }) => !textOnly));
+}
+
+function* checkRouted(step: ModelStep, first: Block): Generator<Violation> {
+  const signatures = signaturesOf(step);
+  const [detail] = signatures;
+  if (!detail || signatures.some(({ callId }) => callId === undefined || callId === first.id)) return;
+  yield {
+    rule: "signature-misplaced",
+    path: detail.holder ?? detail.path,
+    severity: "warning",
+    message: `The signature lacks Google's format or the id of the first ${describe(first)}, by which a router finds it.`,
+    fix: "Send reasoning_details back whole, and keep the ids and the order of the calls.",
+  };
 }
 
 function moveOnto(part: Block, { path, value }: Signature, leaving: JsonPath): Repair[] {

@@ -22,7 +22,7 @@ export function* checkLayout(history: PairedHistory): Generator<Violation> {
     const finding =
       splitCalls(history, step) ??
       splitResults(history, step) ??
-      (signer === "claude" || signer === "maybe-claude" ? resultsAfterText(step) : undefined) ??
+      resultsAfterText(history, step) ??
       resultsOutOfOrder(step, step.end >= sealed);
     if (finding) yield finding;
   }
@@ -104,7 +104,9 @@ function gather(step: ModelStep, calls: JsonPath): JsonChange[] | undefined {
   ];
 }
 
-function resultsAfterText(step: ModelStep): Violation | undefined {
+function resultsAfterText({ signer, traits }: PairedHistory, step: ModelStep): Violation | undefined {
+  const isClaude = signer === "claude" || signer === "maybe-claude";
+  if (!isClaude && traits.owner !== "Anthropic") return undefined;
   const blocks = step.answers[0]?.entry.blocks ?? [];
   const text = blocks.findIndex(({ kind }) => kind === "content");
   const late = blocks.filter(({ kind }, index) => kind === "result" && index > text);
@@ -112,7 +114,13 @@ function resultsAfterText(step: ModelStep): Violation | undefined {
   if (!ahead || !late[0]) return undefined;
   const changes = late.map(({ path }) => move(path, "before", ahead.path));
   const message = "This result comes after other content. Claude wants the results first in their message.";
-  return { rule: "results-after-text", path: late[0].path, message, repairs: [{ changes }] };
+  return {
+    rule: "results-after-text",
+    path: late[0].path,
+    severity: isClaude ? "problem" : "warning",
+    message,
+    repairs: [{ changes }],
+  };
 }
 
 function resultsOutOfOrder(step: ModelStep, mayMove: boolean): Violation | undefined {

@@ -75,7 +75,6 @@ export function* checkIdFormat({ id, path }: Block, { pattern, words }: IdFormat
     path,
     message: `The call has the id ${quote(id)}. ${who} wants ${words}.`,
     cause: "The client made the id up, or another provider issued it.",
-    fix: "Rewrite the id, in the call and in its result. Nine letters or digits suit every provider.",
   };
 }
 

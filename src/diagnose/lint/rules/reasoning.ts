@@ -74,13 +74,15 @@ function* checkItems(history: PairedHistory, step: ModelStep): Generator<Violati
 
 /** An item's id ties it to the reasoning that it came with. The request cannot show whether there was any. */
 function* checkLeadingItem({ model = "", thinking }: PairedHistory, { blocks }: ModelStep): Generator<Violation> {
-  const [first] = blocks;
-  const hasReasoning = blocks.some(({ kind, needsItemId }) => kind.endsWith("reasoning") || needsItemId);
-  if (!first?.itemId || hasReasoning || thinking === "disabled" || !hasTrait("reasoning-items", model)) return;
+  const first = blocks.find(({ itemId }) => itemId);
+  // Reasoning needs its id, and so does a reference, which may be to reasoning.
+  const hasReasoning = blocks.some(({ itemId, needsItemId }) => itemId && needsItemId);
+  if (!first || hasReasoning || thinking === "disabled" || !hasTrait("reasoning-items", model)) return;
   yield {
     rule: "reasoning-dropped",
     path: first.path,
-    message: "The item keeps its id, but no reasoning item comes before it. OpenAI refuses that if the reply had one.",
+    message:
+      "The item keeps its id, but no reasoning item with an id comes before it. OpenAI refuses that if the reply had one.",
     fix: "Replay every output item, reasoning included, or leave out the ids of calls and messages as well.",
   };
 }

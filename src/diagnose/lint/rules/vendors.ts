@@ -15,7 +15,7 @@ interface Vendor {
   demands(history: PairedHistory): Demands;
 }
 
-const openai = (): Demands => ({ "short-ids": "problem" });
+const openai = (): Demands => ({ "short-ids": "problem", "item-ids": "warning" });
 
 /** What a vendor asks of a history beyond its protocol. */
 const vendors: Partial<Record<PresetName, Vendor>> = {
@@ -24,11 +24,11 @@ const vendors: Partial<Record<PresetName, Vendor>> = {
   deepseek: {
     name: "DeepSeek",
     makes: "deepseek",
-    demands: ({ model, thinking }) => ({
+    demands: ({ model, thinking, offersTools }) => ({
       "unique-ids": "problem",
       "adjacent-calls": "problem",
       ...((thinking === "enabled" || model === undefined || hasTrait("needs-all-reasoning", model)) && {
-        "reasoning-with-calls": "problem",
+        "reasoning-with-calls": offersTools ? "problem" : "warning",
         "reasoning-with-answers": "warning",
       }),
     }),
@@ -73,7 +73,7 @@ export function demandsOn(history: PairedHistory, known: PresetName | undefined)
   if (vendor) add(vendor.name, vendor.demands(history));
 
   const isGoogles = traits.owner === "Google" || isGemini(model);
-  if (isGoogles || signer === "claude" || isClaude(model)) {
+  if (isGoogles || traits.owner === "Anthropic" || signer === "claude" || isClaude(model)) {
     const who = isGoogles ? "Gemini" : "Claude";
     if (hasTrait("no-prefill", model)) add(who, { "user-last": "problem" });
     else add(`The newest ${who}`, { "user-last": "warning" });
