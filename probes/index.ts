@@ -19,6 +19,7 @@ import longInput from "./tools/long-input.ts";
 import markupLeak from "./tools/markup-leak.ts";
 import noArguments from "./tools/no-arguments.ts";
 import reasoningReplay from "./tools/reasoning-replay.ts";
+import replyShape from "./tools/reply-shape.ts";
 import responseCache from "./tools/response-cache.ts";
 import siblingText from "./tools/sibling-text.ts";
 import storedResponse from "./tools/stored-response.ts";
@@ -56,6 +57,7 @@ export const builtInProbes: Probe[] = [
   callChain,
   responseCache,
   streamAssembly,
+  replyShape,
   finishReason,
   callIds,
   noArguments,

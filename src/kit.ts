@@ -1,5 +1,6 @@
 // Everything that a probe is written with. The built-in probes use nothing else.
 
+export { type Breach, type BreachKind, breaksSdk, eventBreaches, fieldBreaches } from "./conversation/breach.ts";
 export type { Call, Conversation, Message, Tool, ToolResult, Turn } from "./conversation/conversation.ts";
 export { blankTurn, extend, results, turnsOf, user } from "./conversation/conversation.ts";
 export { type Edit, edit, editTurns } from "./conversation/edits.ts";

@@ -19,7 +19,7 @@ export default defineProbe({
       defect: "finish-reason",
       title: "Replies with tool calls end with an ordinary stop reason",
     },
-    missing: { status: "fail", defect: "finish-reason-missing", title: "Replies with tool calls have no stop reason" },
+    missing: { status: "fail", defect: "finish-reason-missing", title: "Replies have no stop reason" },
     "calls-without-call": {
       status: "fail",
       defect: "finish-reason-without-call",
@@ -37,7 +37,7 @@ export default defineProbe({
     if (isUnended(fault.exchange) && !(await attemptOpening(target, threeCalls, 0)).usable) throw mayBeCut();
     const outcome = fault.wrong as Fault;
     const what = {
-      missing: "held calls and had no stop reason",
+      missing: "had no stop reason",
       "stop-with-calls": `held calls and ended with "${fault.exchange.stopReason}"`,
       "calls-without-call": `ended with "${fault.exchange.stopReason}" and held no call`,
     };
@@ -53,7 +53,10 @@ export default defineProbe({
   },
 });
 
-function faultIn({ turn, stop }: Exchange): Fault | false {
+function faultIn(exchange: Exchange): Fault | false {
+  const { turn, stop } = exchange;
+  // The official SDKs need a stop reason after an answer too.
+  if (stop === "missing" && !isUnended(exchange)) return "missing";
   if (turn.calls.length === 0) return stop === "calls" && "calls-without-call";
   return stop !== "calls" && (stop === "missing" ? "missing" : "stop-with-calls");
 }

@@ -2,21 +2,25 @@ import {
   askForCodes,
   attemptOpening,
   compare,
-  type Deviation,
   defineProbe,
-  NoVerdict,
+  type Exchange,
+  eventBreaches,
+  isUnended,
+  mayBeCut,
   type Opening,
   observe,
   observed,
+  ownReplay,
   remedy,
-  repeat,
   requireSupport,
   type Scenario,
   type Target,
   threeCalls,
+  unlessNoVerdict,
   type Verdict,
   withoutReasoning,
 } from "../../src/kit.ts";
+import { answered, findBreach } from "./breaches.ts";
 
 const damage = {
   "arguments-lost": "had calls without their arguments",
@@ -24,16 +28,7 @@ const damage = {
   "calls-lost": "lacked calls",
 };
 
-/** Deviations that break a client which assembles by index, as the official SDKs do. */
-const breaches = {
-  "shared-index": "put several calls under one index",
-  "missing-index": "had call fragments without an index",
-  "repeated-start": "started the same block twice",
-  "orphan-delta": "had a fragment for a block that was never started",
-  "final-disagrees": "ended with a call that differs from its fragments",
-} satisfies Partial<Record<Deviation, string>>;
-
-type Outcome = "assembles" | keyof typeof damage | keyof typeof breaches;
+type Outcome = "assembles" | keyof typeof damage | keyof typeof eventBreaches | "documented";
 
 const textFirst: Scenario = {
   ...threeCalls,
@@ -49,9 +44,10 @@ export default defineProbe({
   id: "stream-assembly",
   group: "tools",
   severity: "high",
-  requirement: "Streamed calls can be put together strictly by index, and come out as they do unstreamed.",
+  requirement:
+    "A stream's events come in the protocol's order and under the right indexes, and its calls come out as they do unstreamed.",
   method:
-    "Three calls are streamed, in the variant text-first after a sentence. The events are checked against the protocol, and the assembled calls against an unstreamed twin.",
+    "Three calls are streamed, in the variant text-first after a sentence. The calls are checked against an unstreamed twin, and the events of every stream that any probe received against the protocol.",
   impact: "A streaming client glues two calls into one invalid one, or runs a tool without its arguments.",
   outcomes: {
     assembles: { status: "pass", title: "Streamed calls assemble" },
@@ -71,8 +67,70 @@ export default defineProbe({
       defect: "stream-final-disagrees",
       title: "A streamed call's final form differs from its fragments",
     },
+    "not-streamed": {
+      status: "fail",
+      defect: "stream-not-streamed",
+      title: "A request for a stream gets a plain reply",
+    },
+    "unnamed-event": { status: "fail", defect: "stream-event-unnamed", title: "Streamed events lack their names" },
+    "foreign-event": {
+      status: "fail",
+      defect: "stream-event-foreign",
+      title: "A stream holds events from outside its protocol",
+    },
+    "unknown-event": {
+      status: "warn",
+      defect: "stream-event-unknown",
+      title: "A stream holds events that canary does not know",
+    },
+    "bad-opening": {
+      status: "fail",
+      defect: "stream-opening",
+      title: "A stream's opening event is absent, repeated or wrong",
+    },
+    "index-reused": {
+      status: "fail",
+      defect: "stream-index-reused",
+      title: "A streamed block starts under the index of another kind of block",
+    },
+    "index-gap": { status: "fail", defect: "stream-index-gap", title: "Streamed indexes do not count up from 0" },
+    "sparse-index": { status: "warn", defect: "stream-index-sparse", title: "Streamed indexes have gaps" },
+    "repeated-identity": {
+      status: "fail",
+      defect: "stream-identity-repeated",
+      title: "A streamed call's id or name comes again in a later fragment",
+    },
+    "unsteady-identity": {
+      status: "warn",
+      defect: "stream-identity-unsteady",
+      title: "A streamed call's id or name comes late, or an item's id changes",
+    },
+    "final-incomplete": {
+      status: "fail",
+      defect: "stream-final-incomplete",
+      title: "A stream's final event leaves out what was streamed",
+    },
+    "early-end": { status: "fail", defect: "stream-end-early", title: "A stream goes on after its closing event" },
+    "missing-end": { status: "fail", defect: "stream-end-missing", title: "Streams lack their closing event" },
+    "unclosed-block": {
+      status: "warn",
+      defect: "stream-block-unclosed",
+      title: "A streamed block is not closed exactly once",
+    },
+    "early-finish": {
+      status: "warn",
+      defect: "stream-finish-early",
+      title: "A stream goes on after its finish reason",
+    },
+    documented: {
+      status: "warn",
+      defect: "reply-shape-documented",
+      title: "Replies depart from the protocol as their vendor documents",
+    },
   },
   streamed: true,
+  passive: true,
+  dependsOn: ["concurrent-streams"],
   run: (target) => judge(target, threeCalls),
   variants: { "text-first": { streamed: true, run: (target) => judge(target, textFirst) } },
 });
@@ -84,63 +142,57 @@ function damageIn({ turn, called }: Opening, expectedCalls: number): keyof typeo
 }
 
 async function judge(target: Target, scenario: Scenario): Promise<Verdict<Outcome>> {
-  const plain = target.inMode(false);
-  const attempts =
-    (sender: Target, attempt = 0) =>
-    () =>
-      attemptOpening(sender, scenario, attempt++);
   const first = await attemptOpening(target, scenario, 0);
   requireSupport(first);
-  if (first.deviations.includes("not-streamed")) throw new NoVerdict("unsupported", "The reply was not a stream.");
+  const damaged = first.usable ? undefined : await findDamage(target, scenario);
+  if (damaged) return damaged;
 
-  if (!first.usable) {
-    // A model that makes one call a turn is held to that.
-    const expectedCalls = (await attemptOpening(plain, scenario, 0)).usable ? scenario.callCount : 1;
-    const sample = (next: () => Promise<Opening>) => async () => {
-      const opening = await next();
+  const count = Math.max(first.turn.calls.length > 1 ? 1 : 3, target.trials);
+  const own = await Promise.all(
+    Array.from({ length: count }, (_, attempt) => attemptOpening(target, scenario, attempt)),
+  );
+  if (scenario !== textFirst) await ownReplay(target).catch(unlessNoVerdict);
+  // Each case takes the streams that are like its own, so that it finds the same when it is run alone.
+  const applies = (exchange: Exchange) =>
+    own.some(({ conversation }) => conversation === exchange.conversation) ||
+    hasTextAndCalls(exchange) === (scenario === textFirst);
+  const breach = await findBreach(target, eventBreaches, applies);
+  if (breach) {
+    const twin = await attemptOpening(target.inMode(false), scenario, 0);
+    const experiment = breach.experiment && { ...breach.experiment, controls: observed([{ exchange: twin }]).trials };
+    return { ...breach, experiment, remedies: [remedy("no-stream", !damageIn(twin, 1))] };
+  }
+
+  const streams = answered(target).filter(applies);
+  const experiment = observed(streams.map((exchange) => ({ exchange })));
+  const untested = (summary: string) => ({ outcome: "thin-evidence" as const, experiment, summary });
+  if (!streams.some(({ turn }) => turn.calls.length > 1))
+    return untested("No stream held two calls, so their indexes were not tested.");
+  if (scenario === textFirst && !streams.some(hasTextAndCalls))
+    return untested("No stream had text before its calls, so that was not tested.");
+  return { outcome: "assembles", experiment, summary: `${experiment.trials.right()} streams assembled by index.` };
+}
+
+const hasTextAndCalls = ({ turn }: Exchange): boolean =>
+  turn.calls.length > 0 && withoutReasoning(turn.text).trim() !== "";
+
+async function findDamage(target: Target, scenario: Scenario): Promise<Verdict<Outcome> | undefined> {
+  const plain = target.inMode(false);
+  // A model that makes one call a turn is held to that.
+  const expectedCalls = (await attemptOpening(plain, scenario, 0)).usable ? scenario.callCount : 1;
+  const sample =
+    (sender: Target, attempt = 0) =>
+    async () => {
+      const opening = await attemptOpening(sender, scenario, attempt++);
       return observe(opening, () =>
         opening.deviations.includes("invalid-arguments") ? "arguments-garbled" : damageIn(opening, expectedCalls),
       );
     };
-    const experiment = await compare(target, { trial: sample(attempts(target)), control: sample(attempts(plain)) });
-    const outcome = experiment.fault?.wrong as keyof typeof damage | undefined;
-    if (outcome && outcome in damage) {
-      const summary = `${experiment.trials.wrong()} streams ${damage[outcome]}; ${experiment.controls.right()} unstreamed replies were right.`;
-      return { outcome, experiment, summary, remedies: [remedy("no-stream", true)] };
-    }
-  }
-
-  const next = attempts(target);
-  const kinds = Object.keys(breaches) as (keyof typeof breaches)[];
-  const experiment = await repeat(
-    target,
-    async () => {
-      const exchange = await next();
-      return { exchange, wrong: kinds.find((kind) => exchange.deviations.includes(kind)) };
-    },
-    first.turn.calls.length > 1 ? 1 : 3,
-  );
-  const { trials, fault } = experiment;
-  if (fault?.wrong) {
-    const twin = await attemptOpening(plain, scenario, 0);
-    const controls = observed([{ exchange: twin }]).trials;
-    const remedies = [remedy("no-stream", !damageIn(twin, 1))];
-    const summary = `${trials.wrong(fault.wrong)} streams ${breaches[fault.wrong]}.`;
-    return { outcome: fault.wrong, experiment: { ...experiment, controls }, summary, remedies };
-  }
-  if (!trials.seen.some(({ exchange }) => exchange.turn.calls.length > 1)) {
-    return {
-      outcome: "thin-evidence",
-      experiment,
-      summary: "No stream held two calls, so their indexes were not tested.",
-    };
-  }
-  if (scenario === textFirst && !trials.seen.some(({ exchange }) => withoutReasoning(exchange.turn.text).trim())) {
-    return {
-      outcome: "thin-evidence",
-      experiment,
-      summary: "No stream had text before its calls, so that was not tested.",
-    };
-  }
-  return { outcome: "assembles", experiment, summary: `${trials.right()} streams assembled by index.` };
+  const experiment = await compare(target, { trial: sample(target), control: sample(plain) });
+  const { fault, trials, controls } = experiment;
+  const outcome = fault?.wrong as keyof typeof damage;
+  if (!fault || !(outcome in damage)) return undefined;
+  if (isUnended(fault.exchange)) throw mayBeCut();
+  const summary = `${trials.wrong()} streams ${damage[outcome]}; ${controls.right()} unstreamed replies were right.`;
+  return { outcome, experiment, summary, remedies: [remedy("no-stream", true)] };
 }

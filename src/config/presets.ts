@@ -1,9 +1,10 @@
+import type { BreachKind } from "../conversation/breach.ts";
 import type { AdaptationId } from "../dialects/adaptations.ts";
 import type { DialectId } from "../dialects/index.ts";
 import type { JsonObject } from "../json.ts";
 
-/** A part of a protocol that a vendor may say it does not offer. */
-export type Omission = "tool-choice" | "parallel-switch" | "stored-responses";
+/** A part of a protocol that a vendor may say it does not offer, or a rule for replies that it says it does not keep. */
+export type Omission = "tool-choice" | "parallel-switch" | "stored-responses" | BreachKind;
 /** Each with the address of the page that says so. */
 export type Omissions = Partial<Record<Omission, string>>;
 
@@ -45,6 +46,8 @@ const ollamaOmissions: Omissions = {
   "stored-responses": "https://docs.ollama.com/api/openai-compatibility",
 };
 const chatSdk = (repository: string) => `https://github.com/${repository}/blob/main/src/resources/chat/completions.ts`;
+const mistralSdk = (type: string) =>
+  `https://github.com/mistralai/client-ts/blob/main/src/models/components/${type}.ts`;
 
 const table = {
   anthropic: {
@@ -77,7 +80,10 @@ const table = {
     omissions: { "parallel-switch": deepSeekResponses, "stored-responses": deepSeekResponses },
   },
   fireworks: { baseUrls: chat("https://api.fireworks.ai/inference/v1"), apiKeyEnv: "FIREWORKS_API_KEY" },
-  google: { baseUrls: { gemini: google, ...chat(`${google}/openai`) }, apiKeyEnv: "GEMINI_API_KEY" },
+  google: {
+    baseUrls: { gemini: google, "gemini-interactions": google, ...chat(`${google}/openai`) },
+    apiKeyEnv: "GEMINI_API_KEY",
+  },
   "google-openai": { baseUrls: chat(`${google}/openai`), apiKeyEnv: "GEMINI_API_KEY" },
   groq: { baseUrls: chat("https://api.groq.com/openai/v1"), apiKeyEnv: "GROQ_API_KEY" },
   lightning: { baseUrls: chat("https://lightning.ai/api/v1"), apiKeyEnv: "LIGHTNING_API_KEY" },
@@ -88,7 +94,15 @@ const table = {
     baseUrls: { anthropic: "https://api.minimax.io/anthropic/v1", ...chat("https://api.minimax.io/v1") },
     apiKeyEnv: "MINIMAX_API_KEY",
   },
-  mistral: { baseUrls: chat("https://api.mistral.ai/v1"), apiKeyEnv: "MISTRAL_API_KEY" },
+  mistral: {
+    baseUrls: chat("https://api.mistral.ai/v1"),
+    apiKeyEnv: "MISTRAL_API_KEY",
+    omissions: {
+      "missing-index": mistralSdk("toolcall"),
+      "untyped-call": mistralSdk("toolcall"),
+      "content-parts": mistralSdk("deltamessage"),
+    },
+  },
   moonshot: {
     baseUrls: chat("https://api.moonshot.ai/v1"),
     apiKeyEnv: "MOONSHOT_API_KEY",

@@ -1,4 +1,5 @@
 import type { Served } from "../results/run.ts";
+import type { Breach, BreachKind } from "./breach.ts";
 import type { Conversation, Turn } from "./conversation.ts";
 
 /**
@@ -7,20 +8,8 @@ import type { Conversation, Turn } from "./conversation.ts";
  */
 export type Stop = "end" | "calls" | "length" | "failed" | "missing" | "other";
 
-/** A way in which a stream departed from its protocol. */
-export type Deviation =
-  | "shared-index"
-  | "missing-index"
-  | "index-gap"
-  | "repeated-start"
-  | "orphan-delta"
-  | "invalid-arguments"
-  | "object-arguments"
-  | "final-disagrees"
-  | "response-id-changed"
-  | "no-finish-reason"
-  | "no-terminator"
-  | "not-streamed";
+/** A way in which a reply departed from its protocol: a breach, or something that the reader of a stream had to overlook. */
+export type Deviation = BreachKind | "invalid-arguments" | "response-id-changed" | "no-finish-reason" | "no-terminator";
 
 export interface Reply {
   turn: Turn;
@@ -35,6 +24,8 @@ export interface Reply {
   reasoningTokens?: number;
   served: Served;
   deviations: Deviation[];
+  /** Those of the deviations that the strict checks found, with what was expected. A refusal has none. */
+  breaches?: Breach[];
 }
 
 export const refusalKinds = [

@@ -5,6 +5,7 @@ import { clientDefects } from "./clients.ts";
 import { pairingDefects } from "./pairing.ts";
 import { replyDefects } from "./replies.ts";
 import { requestDefects } from "./requests.ts";
+import { shapeDefects } from "./shapes.ts";
 import { signatureDefects } from "./signatures.ts";
 import { streamDefects } from "./streams.ts";
 
@@ -14,6 +15,7 @@ export const defects = {
   ...requestDefects,
   ...replyDefects,
   ...streamDefects,
+  ...shapeDefects,
   ...clientDefects,
 };
 

@@ -16,6 +16,18 @@ export const references = {
     title: "OpenAI: Responses items, events and previous_response_id, as its SDK documents them",
     url: `${openaiSdk}/resources/responses/responses.ts`,
   },
+  pythonDeltas: {
+    title: "OpenAI: how its Python SDK joins streamed fragments",
+    url: "https://github.com/openai/openai-python/blob/main/src/openai/lib/streaming/_deltas.py",
+  },
+  responsesStream: {
+    title: "OpenAI: how its SDK assembles a streamed response",
+    url: `${openaiSdk}/lib/responses/ResponseAccumulator.ts`,
+  },
+  claudeStream: {
+    title: "Anthropic: how its SDK assembles a streamed message",
+    url: "https://github.com/anthropics/anthropic-sdk-typescript/blob/main/src/lib/MessageStream.ts",
+  },
   functionDefinition: {
     title: "OpenAI: a function's name, parameters and strict mode, as its SDK documents them",
     url: `${openaiSdk}/resources/shared.ts`,

@@ -2,10 +2,11 @@ import { anthropic } from "./anthropic/index.ts";
 import { bedrockConverse } from "./bedrock-converse/index.ts";
 import { type Dialect, suggestions } from "./dialect.ts";
 import { gemini } from "./gemini/index.ts";
+import { geminiInteractions } from "./gemini-interactions/index.ts";
 import { openaiChat } from "./openai-chat/index.ts";
 import { openaiResponses } from "./openai-responses/index.ts";
 
-const all = [openaiChat, openaiResponses, gemini, anthropic, bedrockConverse];
+const all = [openaiChat, openaiResponses, gemini, anthropic, bedrockConverse, geminiInteractions];
 
 export type DialectId = (typeof all)[number]["id"];
 export const dialectIds = all.map(({ id }) => id);

@@ -1,3 +1,4 @@
+import { collectBreaches } from "../conversation/breach.ts";
 import type { Deviation, Reply } from "../conversation/exchange.ts";
 import { isObject, type JsonObject, object, parseJson, writeJson } from "../json.ts";
 import { BrokenReply, type Dialect } from "./dialect.ts";
@@ -21,7 +22,6 @@ export function readReply(
 
   const deviations = new Set<Deviation>();
   const isStream = streamed && opening !== "{" && opening !== "[";
-  if (streamed && !isStream) deviations.add("not-streamed");
   try {
     const body = isStream ? dialect.assemble(bytes, (deviation) => deviations.add(deviation)) : plainBody(bytes);
     throwIfError(body);
@@ -29,7 +29,12 @@ export function readReply(
     if (!decoded) throw new BrokenReply(`the body is no ${dialect.id} reply`, body.message ? body : undefined);
     const { wire, responseId, ...rest } = decoded;
     const turn = { role: "assistant" as const, wire, responseId, edits: [], ...dialect.read(wire) };
-    return { ...rest, turn, deviations: [...deviations] };
+    const breaches = collectBreaches((report) => {
+      if (isStream) return dialect.checkStream(bytes, report);
+      if (streamed) report("not-streamed", "a request for a stream gets events", "it gets one JSON body");
+      dialect.checkBody(body, report);
+    });
+    return { ...rest, turn, breaches, deviations: [...deviations, ...breaches.map(({ kind }) => kind)] };
   } catch (error) {
     if (!(error instanceof BrokenReply)) throw error;
     return error.error ? classify(200, writeJson(error.error)) : { kind: "bad-response", message: error.message };

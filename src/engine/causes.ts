@@ -37,9 +37,9 @@ export function causesOf(finished: Finished, catalogue: Catalogue): Cause[] {
   const ofStreams = [...spoilStreams, ...declared(probes, (withdraws) => withdraws === "streamed")];
 
   if (isAccusation(finished)) {
-    // A passive probe's proof is on the wire, whatever else is broken.
-    if (own.probe.passive) return [];
     const rank = ofStreams.indexOf(defectOf(own.probe, verdict.outcome) ?? "");
+    // A passive probe's proof is on the wire, so only a defect that it names itself can account for it.
+    if (own.probe.passive && rank < 0) return shownBy(own.probe.dependsOn ?? [], isGeneral);
     const dependsOn = [
       ...(own.probe.dependsOn ?? []),
       ...declared(probes, (withdraws) => Array.isArray(withdraws) && withdraws.includes(own.probe.id)),

@@ -1,21 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { dialects } from "../../src/dialects/index.ts";
-import { prepare } from "../../src/dialects/prepare.ts";
 import { readReply } from "../../src/dialects/reply.ts";
-import { merge, writeJson } from "../../src/json.ts";
-import { getCode, twoCalls, user } from "../../src/kit.ts";
-import { allDialects, signingModels, simulate } from "../support/probing.ts";
-import { forward } from "../support/servers.ts";
-import { expectNoPartialTurn, expectSameWhenSplit } from "../support/streams.ts";
-
-async function simulated(id, streamed) {
-  const dialect = dialects[id];
-  const messages = [user(`First say one short sentence. ${twoCalls.prompt(["Zürich", "Tokyo"])}`)];
-  const request = prepare(dialect, { messages, tools: [getCode] }, signingModels[id], streamed);
-  const text = writeJson(merge(dialect.defaults(request), dialect.encode(request)));
-  return (await forward({ url: `/v1${dialect.path(request.model, streamed)}`, text }, await simulate())).bytes;
-}
+import { allDialects } from "../support/probing.ts";
+import { expectNoPartialTurn, expectSameWhenSplit, simulatedReply } from "../support/streams.ts";
 
 const sse = (...events) =>
   Buffer.from(events.map((event) => `data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`).join(""));
@@ -23,8 +11,8 @@ const read = (id, bytes) => readReply(dialects[id], 200, bytes, true);
 
 describe.each(allDialects)("%s", (id) => {
   test("a stream holds what the unstreamed reply does", async () => {
-    const plain = readReply(dialects[id], 200, await simulated(id, false), false).turn;
-    const { turn, deviations } = read(id, await simulated(id, true));
+    const plain = readReply(dialects[id], 200, await simulatedReply(id, false), false).turn;
+    const { turn, deviations } = read(id, await simulatedReply(id, true));
     expect(deviations).toEqual([]);
     expect(turn.calls).toHaveLength(2);
     expect(turn.calls.map((call) => call.arguments)).toEqual(plain.calls.map((call) => call.arguments));
@@ -32,13 +20,13 @@ describe.each(allDialects)("%s", (id) => {
   });
 
   test("splitting a stream changes nothing", async () =>
-    expectSameWhenSplit(dialects[id], await simulated(id, true), 10));
+    expectSameWhenSplit(dialects[id], await simulatedReply(id, true), 10));
 
   test("a stream that ends early is an error", async () =>
-    expectNoPartialTurn(dialects[id], await simulated(id, true), 7));
+    expectNoPartialTurn(dialects[id], await simulatedReply(id, true), 7));
 
   test("damaged bytes never throw", async () => {
-    const bytes = await simulated(id, true);
+    const bytes = await simulatedReply(id, true);
     const damage = fc.array(fc.tuple(fc.nat(bytes.length - 1), fc.nat(255)), { minLength: 1, maxLength: 5 });
     const property = fc.property(damage, (changes) => {
       const copy = Buffer.from(bytes);
@@ -50,7 +38,7 @@ describe.each(allDialects)("%s", (id) => {
   });
 
   test.each([true, false])("any JSON in any place never throws (streamed: %s)", async (streamed) => {
-    const text = String(await simulated(id, streamed && id !== "bedrock-converse"));
+    const text = String(await simulatedReply(id, streamed && id !== "bedrock-converse"));
     const documents = text.startsWith("{") ? [text] : (text.match(/(?<=^data: )\{.*/gm) ?? []);
     const property = fc.property(fc.nat(), fc.jsonValue({ maxDepth: 2 }), (place, value) => {
       let members = 0;
@@ -72,8 +60,13 @@ describe.each(allDialects)("%s", (id) => {
 });
 
 describe("chat deviations", () => {
-  const call = (fields, input) => ({ choices: [{ delta: { tool_calls: [{ ...fields, function: input }] } }] });
-  const end = [{ choices: [{ delta: {}, finish_reason: "tool_calls" }] }, "[DONE]"];
+  const call = (fields, input) => ({
+    object: "chat.completion.chunk",
+    choices: [
+      { index: 0, delta: { role: "assistant", tool_calls: [{ ...fields, type: "function", function: input }] } },
+    ],
+  });
+  const end = [{ choices: [{ index: 0, delta: {}, finish_reason: "tool_calls" }] }, "[DONE]"];
   const a = { name: "f", arguments: '{"k":"a"}' };
   const b = { name: "f", arguments: '{"k":"b"}' };
 
@@ -83,7 +76,7 @@ describe("chat deviations", () => {
     [["missing-index"], [call({ id: "1" }, a), call({ id: "2" }, { name: "f" }), call({}, { arguments: b.arguments })]],
     [["index-gap"], [call({ index: 1, id: "1" }, a), call({ index: 2, id: "2" }, b)]],
     [
-      ["object-arguments"],
+      ["arguments-type"],
       [call({ index: 0, id: "1" }, a), call({ index: 1, id: "2" }, { name: "f", arguments: { k: "b" } })],
     ],
     [
@@ -95,7 +88,7 @@ describe("chat deviations", () => {
       ],
     ],
     [
-      [],
+      ["repeated-identity"],
       [
         call({ index: 0, id: "1" }, { name: "f" }),
         call({ index: 0, id: "fresh" }, { arguments: a.arguments }),
@@ -128,7 +121,7 @@ test.each([
     [{ type: "content_block_start", index: 0, content_block: { type: "tool_use", id: "1", name: "f" } }],
   ],
   ["orphan-delta", []],
-])("an Anthropic stream with a %s still assembles", (deviation, extra) => {
+])("an Anthropic stream with a %s still assembles", (_, extra) => {
   const delta = { type: "input_json_delta", partial_json: '{"k":1}' };
   const reply = read(
     "anthropic",
@@ -140,7 +133,7 @@ test.each([
       { type: "message_stop" },
     ),
   );
-  expect([reply.deviations, reply.turn.calls.map((call) => call.arguments)]).toEqual([[deviation], [{ k: 1 }]]);
+  expect(reply.turn.calls.map((call) => call.arguments)).toEqual([{ k: 1 }]);
 });
 
 test("Google's bare error in mid-stream is read", () => {

@@ -1,10 +1,24 @@
 import { setImmediate as nextTick } from "node:timers/promises";
 import fc from "fast-check";
 import { expect } from "vitest";
+import { dialects } from "../../src/dialects/index.ts";
+import { prepare } from "../../src/dialects/prepare.ts";
 import { readReply } from "../../src/dialects/reply.ts";
+import { merge, writeJson } from "../../src/json.ts";
+import { getCode, twoCalls, user } from "../../src/kit.ts";
 import { post, Server } from "../../src/transport/http.ts";
 import { dispatcherFor } from "../../src/transport/proxy.ts";
-import { serve } from "./servers.ts";
+import { signingModels, simulate } from "./probing.ts";
+import { forward, serve } from "./servers.ts";
+
+/** The bytes of a signed reply with a sentence and two calls. */
+export async function simulatedReply(id, streamed) {
+  const dialect = dialects[id];
+  const messages = [user(`First say one short sentence. ${twoCalls.prompt(["Zürich", "Tokyo"])}`)];
+  const request = prepare(dialect, { messages, tools: [getCode] }, signingModels[id], streamed);
+  const text = writeJson(merge(dialect.defaults(request), dialect.encode(request)));
+  return (await forward({ url: `/v1${dialect.path(request.model, streamed)}`, text }, await simulate())).bytes;
+}
 
 /** However the network splits a stream, the reply that canary reads is the same. */
 export async function expectSameWhenSplit(dialect, bytes, numRuns) {

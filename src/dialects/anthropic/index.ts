@@ -2,6 +2,7 @@ import { isClaude } from "../../conversation/models.ts";
 import { type JsonObject, object, string } from "../../json.ts";
 import { toStop, total } from "../common.ts";
 import { type Decoded, type Dialect, defaultMaxTokens } from "../dialect.ts";
+import { checkBody, checkStream } from "./check.ts";
 import { requests } from "./outline.ts";
 import { encode, thinkingFields } from "./request.ts";
 import { assemble } from "./stream.ts";
@@ -34,6 +35,8 @@ export const anthropic: Dialect<"anthropic"> = {
   requiredFields: ["max_tokens"],
   encode,
   assemble,
+  checkBody,
+  checkStream,
   decode,
   read,
   edit,

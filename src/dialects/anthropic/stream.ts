@@ -18,8 +18,8 @@ export function assemble(stream: Uint8Array, note: Note): JsonObject {
 
   for (const event of readEvents(stream).events) {
     if (event.type === "message_start") message = object(event.message);
-    else if (event.type === "content_block_start") startBlock(blocks, event, note);
-    else if (event.type === "content_block_delta") addDelta(blocks, event, note);
+    else if (event.type === "content_block_start") startBlock(blocks, event);
+    else if (event.type === "content_block_delta") addDelta(blocks, event);
     else if (event.type === "message_delta") message = merge(message, { ...object(event.delta), usage: event.usage });
     else if (event.type === "message_stop") stopped = true;
   }
@@ -34,23 +34,20 @@ export function assemble(stream: Uint8Array, note: Note): JsonObject {
   return { ...message, content };
 }
 
-function startBlock(blocks: OpenBlock[], { index, content_block }: JsonObject, note: Note): void {
+function startBlock(blocks: OpenBlock[], { index, content_block }: JsonObject): void {
   const block = object(content_block);
-  if (index === undefined) note("missing-index");
   const earlier = blocks.findLast((open) => index !== undefined && open.index === index)?.block;
   const repeated = earlier && earlier.type === block.type && earlier.id === block.id;
-  if (earlier) note(repeated ? "repeated-start" : "shared-index");
   if (!repeated) blocks.push({ index, block, fragments: "" });
 }
 
-function addDelta(blocks: OpenBlock[], event: JsonObject, note: Note): void {
+function addDelta(blocks: OpenBlock[], event: JsonObject): void {
   const { text, thinking, signature, partial_json } = object(event.delta);
   const type = partial_json !== undefined ? "tool_use" : text !== undefined ? "text" : "thinking";
   if (!(partial_json ?? text ?? thinking ?? signature)) return;
 
   let open = blocks.findLast(({ index }) => event.index === undefined || index === event.index);
   if (open?.block.type !== type) {
-    note("orphan-delta");
     open = blocks.findLast(({ block }) => block.type === type);
     if (!open && type === "tool_use") return;
   }

@@ -3,6 +3,7 @@ import { isObject, type JsonObject, object, string } from "../../json.ts";
 import { thinkingFields } from "../anthropic/request.ts";
 import { toStop, total } from "../common.ts";
 import { type Decoded, type Dialect, defaultMaxTokens } from "../dialect.ts";
+import { checkBody, checkStream } from "./check.ts";
 import { requests } from "./outline.ts";
 import { encode } from "./request.ts";
 import { assemble } from "./stream.ts";
@@ -31,6 +32,8 @@ export const bedrockConverse: Dialect<"bedrock-converse"> = {
   }),
   encode,
   assemble,
+  checkBody,
+  checkStream,
   decode,
   read,
   edit,

@@ -23,9 +23,8 @@ export function assemble(stream: Uint8Array, note: Note): JsonObject {
       throw new BrokenReply(failure, { error });
     }
     const event = headers.get(":event-type");
-    if (event?.startsWith("contentBlock") && payload.contentBlockIndex === undefined) note("missing-index");
-    if (event === "contentBlockStart") startCall(blocks, payload, note);
-    else if (event === "contentBlockDelta") addDelta(blocks, payload, note);
+    if (event === "contentBlockStart") startCall(blocks, payload);
+    else if (event === "contentBlockDelta") addDelta(blocks, payload);
     else if (event === "messageStop" || event === "metadata") envelope = { ...envelope, ...payload };
     stopped ||= event === "messageStop";
   }
@@ -36,26 +35,22 @@ export function assemble(stream: Uint8Array, note: Note): JsonObject {
   return { ...envelope, output: { message: { role: "assistant", content } } };
 }
 
-function startCall(blocks: OpenBlock[], { contentBlockIndex: index, start }: JsonObject, note: Note): void {
+function startCall(blocks: OpenBlock[], { contentBlockIndex: index, start }: JsonObject): void {
   const fields = object(object(start).toolUse);
   if (!fields.name) return;
   const earlier = blocks.findLast((open) => index !== undefined && open.index === index);
   const repeated = earlier?.kind === "toolUse" && earlier.fields.toolUseId === fields.toolUseId;
-  if (earlier) note(repeated ? "repeated-start" : "shared-index");
   if (!repeated) blocks.push({ index, kind: "toolUse", fields });
 }
 
 /** Text and reasoning have no start event, so their first delta opens them. */
-function addDelta(blocks: OpenBlock[], payload: JsonObject, note: Note): void {
+function addDelta(blocks: OpenBlock[], payload: JsonObject): void {
   const delta = object(payload.delta);
   const kind = (["text", "toolUse", "reasoningContent"] as const).find((key) => key in delta);
   if (!kind) return;
   let open = blocks.findLast((block) => block.index === payload.contentBlockIndex && block.kind === kind);
   if (!open) {
-    if (kind === "toolUse") {
-      note("orphan-delta");
-      return;
-    }
+    if (kind === "toolUse") return;
     open = { index: payload.contentBlockIndex, kind, fields: {} };
     blocks.push(open);
   }

@@ -2,6 +2,7 @@ import { isGemini } from "../../conversation/models.ts";
 import { type JsonObject, object, objects, string } from "../../json.ts";
 import { toStop, total } from "../common.ts";
 import { BrokenReply, type Decoded, type Dialect, defaultMaxTokens } from "../dialect.ts";
+import { checkBody, checkStream } from "./check.ts";
 import { requests } from "./outline.ts";
 import { encode } from "./request.ts";
 import { assemble } from "./stream.ts";
@@ -33,6 +34,8 @@ export const gemini: Dialect<"gemini"> = {
   defaults: () => ({ generationConfig: { maxOutputTokens: defaultMaxTokens } }),
   encode,
   assemble,
+  checkBody,
+  checkStream,
   decode,
   read,
   edit,

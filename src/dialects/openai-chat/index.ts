@@ -1,6 +1,7 @@
 import { type JsonObject, number, object, objects, string } from "../../json.ts";
 import { declined, isRefusalPart, toStop } from "../common.ts";
 import { BrokenReply, type Decoded, type Dialect } from "../dialect.ts";
+import { checkBody, checkStream } from "./check.ts";
 import { requests } from "./outline.ts";
 import { defaults, encode } from "./request.ts";
 import { assemble } from "./stream.ts";
@@ -32,6 +33,8 @@ export const openaiChat: Dialect<"openai-chat"> = {
   defaults,
   encode,
   assemble,
+  checkBody,
+  checkStream,
   decode,
   read,
   edit,

@@ -28,7 +28,7 @@ export function assemble(stream: Uint8Array, note: Note): JsonObject {
     throwIfError(choice);
     const { tool_calls, ...delta } = object(choice.delta);
     deltas.push(delta);
-    for (const fragment of objects(tool_calls)) addFragment(calls, fragment, note);
+    for (const fragment of objects(tool_calls)) addFragment(calls, fragment);
     finishReason = choice.finish_reason || finishReason;
   }
 
@@ -66,12 +66,10 @@ function asBlock(entry: JsonObject): JsonObject[] {
 }
 
 /** A name under an unseen id opens a call whatever its index says, and so does an unseen index. */
-function addFragment(calls: OpenCall[], fragment: JsonObject, note: Note): void {
+function addFragment(calls: OpenCall[], fragment: JsonObject): void {
   const index = number(fragment.index);
   const id = string(fragment.id);
   const piece = object(fragment.function);
-  if (index === undefined) note("missing-index");
-  if (isObject(piece.arguments)) note("object-arguments");
 
   const atIndex = calls.filter((open) => index === undefined || open.index === index);
   let open = atIndex.findLast(({ call }) => !id || !piece.name || !call.id || call.id === id);
@@ -81,8 +79,6 @@ function addFragment(calls: OpenCall[], fragment: JsonObject, note: Note): void 
     open = undefined;
   }
   if (!open) {
-    if (index !== undefined && atIndex.length > 0) note("shared-index");
-    else if (index !== undefined && index > calls.length) note("index-gap");
     open = { index, call: { id: "", type: "function", function: { name: "", arguments: "" } }, fragments: [] };
     calls.push(open);
   }

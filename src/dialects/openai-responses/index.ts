@@ -1,6 +1,7 @@
 import { type JsonObject, object, objects, string } from "../../json.ts";
 import { declined, isRefusalPart, toStop, total } from "../common.ts";
 import { BrokenReply, type Decoded, type Dialect } from "../dialect.ts";
+import { checkBody, checkStream } from "./check.ts";
 import { requests } from "./outline.ts";
 import { defaults, encode } from "./request.ts";
 import { assemble } from "./stream.ts";
@@ -31,6 +32,8 @@ export const openaiResponses: Dialect<"openai-responses"> = {
   defaults,
   encode,
   assemble,
+  checkBody,
+  checkStream,
   decode,
   read,
   edit,

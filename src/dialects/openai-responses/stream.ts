@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Deviation } from "../../conversation/exchange.ts";
-import { type Json, type JsonObject, number, object, objects, parseJson, string } from "../../json.ts";
+import { type Json, type JsonObject, number, object, objects, string } from "../../json.ts";
 import { joinedArguments } from "../common.ts";
 import { endedEarly } from "../dialect.ts";
 import { readEvents } from "../sse.ts";
@@ -10,7 +9,6 @@ type Note = (deviation: Deviation) => void;
 interface OpenItem {
   index: Json;
   item: JsonObject;
-  fragments: string;
   done: boolean;
 }
 
@@ -24,9 +22,8 @@ export function assemble(stream: Uint8Array, note: Note): JsonObject {
   for (const event of readEvents(stream).events) {
     const type = string(event.type) ?? "";
     if (object(event.response).id) responseIds.add(object(event.response).id);
-    if (type === "response.output_item.added") addItem(items, event, note);
+    if (type === "response.output_item.added") addItem(items, event);
     else if (type === "response.output_item.done") finishItem(items, event);
-    else if (type === "response.function_call_arguments.delta") addFragment(items, event, note);
     else if (endings.includes(type)) response = object(event.response);
   }
 
@@ -39,16 +36,7 @@ export function assemble(stream: Uint8Array, note: Note): JsonObject {
   const whole = streamed.length === items.length && streamed.length >= final.length;
   const output = whole || final.length === 0 ? items.map(({ item }) => item) : final;
 
-  const calls = output.filter(isCall);
-  const fragmented = items.filter(({ item }) => isCall(item));
-  const finalCalls = final.filter(isCall);
-  calls.forEach((call, at) => {
-    const input = joinedArguments(string(call.arguments) ?? "", note);
-    const copies = [fragmented[at]?.fragments, string(finalCalls[at]?.arguments)];
-    const differs = (copy: string | undefined) =>
-      copy && copy !== call.arguments && !isDeepStrictEqual(parseJson(copy), input);
-    if (copies.some(differs)) note("final-disagrees");
-  });
+  for (const call of output.filter(isCall)) joinedArguments(string(call.arguments) ?? "", note);
   return { ...response, output };
 }
 
@@ -56,13 +44,11 @@ function sameItem(one: JsonObject, other: JsonObject): boolean {
   return one.type === other.type && (isCall(one) ? one.call_id === other.call_id : one.id === other.id);
 }
 
-function addItem(items: OpenItem[], { output_index: index, item: added }: JsonObject, note: Note): void {
+function addItem(items: OpenItem[], { output_index: index, item: added }: JsonObject): void {
   const item = object(added);
-  if (index === undefined && isCall(item)) note("missing-index");
   const earlier = items.findLast((open) => index !== undefined && open.index === index);
   const repeated = earlier && sameItem(earlier.item, item);
-  if (earlier) note(repeated ? "repeated-start" : "shared-index");
-  if (!repeated) items.push({ index, item, fragments: "", done: false });
+  if (!repeated) items.push({ index, item, done: false });
 }
 
 function finishItem(items: OpenItem[], { output_index: index, item: finished }: JsonObject): void {
@@ -70,14 +56,5 @@ function finishItem(items: OpenItem[], { output_index: index, item: finished }: 
   const unfinished = items.filter((open) => !open.done && open.item.type === item.type);
   const open = unfinished.find((open) => sameItem(open.item, item)) ?? unfinished.find((open) => open.index === index);
   if (open) Object.assign(open, { item, done: true });
-  else items.push({ index, item, fragments: "", done: true });
-}
-
-function addFragment(items: OpenItem[], event: JsonObject, note: Note): void {
-  const calls = items.filter(({ item }) => isCall(item));
-  const open =
-    calls.findLast(({ item }) => item.id !== undefined && item.id === event.item_id) ??
-    calls.findLast(({ index }) => event.output_index === undefined || index === event.output_index);
-  if (open) open.fragments += string(event.delta) ?? "";
-  else note("orphan-delta");
+  else items.push({ index, item, done: true });
 }
