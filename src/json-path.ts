@@ -4,9 +4,7 @@ import { isObject, type Json } from "./json.ts";
 export type JsonPath = readonly (string | number)[];
 
 export function pathText(path: JsonPath): string {
-  let text = "";
-  for (const step of path) text += typeof step === "number" ? `[${step}]` : text ? `.${step}` : step;
-  return text;
+  return path.map((step, at) => (typeof step === "number" ? `[${step}]` : at > 0 ? `.${step}` : step)).join("");
 }
 
 export function valueAt(root: Json, path: JsonPath): Json {

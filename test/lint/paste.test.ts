@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { readPaste } from "../../src/diagnose/lint/paste/index.ts";
 import { readPrinted } from "../../src/diagnose/lint/paste/printed.ts";
 import { repair } from "../../src/diagnose/lint/review.ts";
+import { parseJson } from "../../src/json.ts";
 import { brief, chat, claude, gemini, lint, responses, signature } from "./bodies.ts";
 
 const awkward = `It's "5% & <b>" \\ $HOME ^ é 🙂\n{ [ ( None`;
@@ -70,7 +71,10 @@ describe("the same request is found in", () => {
     }),
   )("%s", (_, text) => {
     const { requests, unreadable } = readPaste(text);
-    expect({ bodies: requests.map((request) => request.body), unreadable }).toEqual({ bodies: [body], unreadable: [] });
+    expect({ bodies: requests.map(({ json }) => JSON.parse(json)), unreadable }).toEqual({
+      bodies: [body],
+      unreadable: [],
+    });
     expect(lint(text)).toMatchObject({ problems: [{ rule: "result-missing" }], error: undefined });
     expect(JSON.parse(repair(requests[0], 1, {})[0])).toEqual(body);
   });
@@ -101,7 +105,7 @@ test("Python's objects, enums, bytes and wrapped strings are read", () => {
               'lines')},
  ChatCompletionMessage(content=None, role='assistant', annotations=[], tool_calls=[ToolCall(id='a', function=Function(arguments='{}', name='get'), type='function')]),
  {'role': 'tool', 'tool_call_id': 'b', 'content': '\\U0001f642', 'at': 12345678901234567890}]`;
-  const [{ body }] = readPaste(openai).requests;
+  const body = parseJson(readPaste(openai).requests[0].json);
   expect(body.messages).toMatchObject([
     { role: "user", content: "Two lines" },
     {},

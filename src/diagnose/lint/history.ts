@@ -80,6 +80,16 @@ export function readHistory(request: SentRequest): PairedHistory {
     for (const block of entry.blocks) if (block.kind === "result") pairing.add({ block, entry, index, follows });
   }
   pairing.settle(step);
+  // A copy has no spare room, and a long history has hundreds of thousands of these lists.
+  for (const each of history.steps) {
+    const { entries, blocks, calls, answers } = each;
+    Object.assign(each, {
+      entries: entries.slice(),
+      blocks: blocks.slice(),
+      calls: calls.slice(),
+      answers: answers.slice(),
+    });
+  }
   return history;
 }
 
@@ -109,7 +119,7 @@ class Pairing {
       const call = group?.at(-1);
       if (call?.answer) this.#history.surplus.push({ result, repeats: call.answer });
       else if (call) {
-        call.answer = { ...result, call };
+        call.answer = { block: result.block, entry: result.entry, index: result.index, follows: result.follows, call };
         paired.set(result, call);
       }
       return call !== undefined;

@@ -1,15 +1,15 @@
 // Lints, or repairs, the requests of one paste.
 
 import { dialects } from "../../dialects/index.ts";
-import { isObject, type Json, writeJson } from "../../json.ts";
+import { isObject, type Json, object, omit } from "../../json.ts";
 import type { JsonPath } from "../../json-path.ts";
 import { maskCredentials, redacted } from "../../secrets/key-like.ts";
 import { UsageError } from "../../usage-error.ts";
 import { canCause } from "./errors/confirm.ts";
 import { type Explanation, explain } from "./errors/explain.ts";
 import type { ProviderError } from "./errors/read.ts";
-import { fix } from "./fix.ts";
-import { type Examination, examine, type LintContext } from "./lint.ts";
+import { examineText, fix } from "./fix.ts";
+import type { LintContext } from "./lint.ts";
 import type { PastedRequest } from "./paste/index.ts";
 import { type Diagnostic, type LintReport, report } from "./report.ts";
 import type { Consent } from "./rules/violation.ts";
@@ -23,10 +23,7 @@ export interface RequestReport extends LintReport {
   repaired?: Diagnostic[];
 }
 
-function examineRequest({ body, json, context }: PastedRequest): Examination {
-  const draft = json === undefined ? undefined : new Draft(json);
-  return examine(body, context, draft && ((path) => draft.textAt(path)));
-}
+const examineRequest = ({ json, context }: PastedRequest) => examineText(json, context);
 
 /** Lays what the user said over what the text says. The error goes to the last request that could have caused it. */
 export function withOptions(
@@ -53,18 +50,21 @@ export function review(pasted: PastedRequest, request: number): RequestReport {
 }
 
 export function repair(pasted: PastedRequest, request: number, consent: Consent): [text: string, RequestReport] {
-  const { where, body, context, isList, shortened } = pasted;
+  const { where, json, context, isList, shortened } = pasted;
   if (shortened) throw new UsageError("--fix needs the whole request, and this one was shortened when it was printed.");
   const field = dialects[context.dialect].requests.historyField;
   const error = context.error && explain(context.error, examineRequest(pasted).history);
-  const draft = new Draft(pasted.json ?? writeJson(body));
-  // A log or an SDK's call may hold the key among the body's fields.
-  if (where)
-    for (const [key, value] of Object.entries(body))
-      if (key !== field) for (const path of keysIn(value, [key])) draft.apply({ kind: "set", path, value: redacted });
-  const { text, repaired, examination } = fix(draft.toString(), context, consent);
+  const { text, repaired, examination } = fix(where ? withoutKeys(json, field) : json, context, consent);
   const printed = isList ? new Draft(text).textAt([field]) : text;
   return [where ? `${printed}\n` : printed, { request, where, ...report(examination), error, repaired }];
+}
+
+/** A log or an SDK's call may hold the key among the body's fields. */
+function withoutKeys(json: string, historyField: string): string {
+  const draft = new Draft(json);
+  const paths = [...keysIn(omit(object(JSON.parse(json)), historyField), [])];
+  draft.apply(paths.map((path) => ({ kind: "set", path, value: redacted })));
+  return draft.toString();
 }
 
 function* keysIn(value: Json, path: JsonPath): Generator<JsonPath> {

@@ -51,6 +51,12 @@ function recognise(body: JsonObject): number {
 const callKeys = ["functionCall", "function_call"];
 const resultKeys = ["functionResponse", "function_response"];
 const signatureKeys = ["thoughtSignature", "thought_signature"];
+const fieldsUnder: Record<string, Pick<Block, "nameField" | "signatureField">> = {
+  functionCall: { signatureField: ["thoughtSignature"] },
+  function_call: { signatureField: ["thought_signature"] },
+  functionResponse: { nameField: ["functionResponse", "name"] },
+  function_response: { nameField: ["function_response", "name"] },
+};
 const none: Signature[] = [];
 
 function readContent(content: JsonObject, path: JsonPath): OutlineEntry {
@@ -68,15 +74,14 @@ function readPart(part: JsonObject, path: JsonPath): Block {
     return { path, kind: Object.keys(part).some(isData) ? "content" : "empty", signatures };
   }
   const inner = object(part[key]);
-  const isCall = callKeys.includes(key);
+  const strays = signaturesOn(inner, path.concat(key), true);
   return {
     path,
-    kind: isCall ? "call" : "result",
+    kind: callKeys.includes(key) ? "call" : "result",
     id: string(inner.id) || undefined,
     name: string(inner.name) || undefined,
-    nameField: isCall ? undefined : [key, "name"],
-    signatureField: isCall ? [key === "function_call" ? "thought_signature" : "thoughtSignature"] : undefined,
-    signatures: signatures.concat(signaturesOn(inner, path.concat(key), true)),
+    ...fieldsUnder[key],
+    signatures: strays === none ? signatures : signatures.concat(strays),
   };
 }
 

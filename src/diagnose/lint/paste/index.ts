@@ -1,6 +1,6 @@
 // Finds the requests in whatever was pasted, with the model and the error of each.
 import { dialects } from "../../../dialects/index.ts";
-import { isObject, type Json, type JsonObject, object, string } from "../../../json.ts";
+import { isObject, type Json, object, string, writeJson } from "../../../json.ts";
 import { findError, type ProviderError } from "../errors/read.ts";
 import type { LintContext } from "../lint.ts";
 import { dialectOfBody, dialectOfList, hasHistoryOf, historyFields } from "../recognise.ts";
@@ -13,10 +13,9 @@ import { tidy } from "./tidy.ts";
 export interface PastedRequest {
   /** Such as "line 12" or "entry 3". Absent if the text is the body and nothing else. */
   where?: string;
-  body: JsonObject;
-  /** The body as it was written, if that is JSON. */
-  json?: string;
-  /** It was a bare list, which `body` wraps. */
+  /** The body. If it was JSON in the text too, it is spelled as it was there. */
+  json: string;
+  /** It was a bare list, which `json` wraps. */
   isList?: boolean;
   /** The printer left something out that no rule reads. */
   shortened?: boolean;
@@ -39,11 +38,10 @@ export function readPaste(text: string): Paste {
   const whole = parseWhole(text);
   if (isHar(whole)) return readHar(whole);
   const dialect = isObject(whole) ? dialectOfBody(whole) : undefined;
-  const asBody = dialect && { requests: [{ body: object(whole), json: text, context: { dialect } }], unreadable: [] };
+  const asBody = dialect && { requests: [{ json: text, context: { dialect } }], unreadable: [] };
   if (asBody && Array.isArray(object(whole)[dialects[dialect].requests.historyField])) return asBody;
+  if (asBody && !search(text).some(({ kind }) => kind === "body")) return asBody;
   const paste = readProse(whole === undefined ? tidy(text) : text);
-  if (asBody && !paste.requests.some(({ body }) => historyFields.some((field) => Array.isArray(body[field]))))
-    return asBody;
   if (paste.requests[0] || paste.unreadable[0]) return paste;
   const error = findError(text);
   return { requests: [], unreadable: [{ cause: whatItIs(text, whole, error), error }] };
@@ -129,18 +127,11 @@ function add(paste: Paste, { value, json, shortened, cause }: Partial<Hit>, surr
     return;
   }
   const field = dialects[dialect].requests.historyField;
-  const body = Array.isArray(value) ? { [field]: value } : value;
   const sent = isAddressed ? address : addresses.find((each) => each.dialect === dialect);
-  const model = sent?.model ?? string(body.model ?? body.modelId) ?? surroundings.model;
+  const model = sent?.model ?? string(object(value).model ?? object(value).modelId) ?? surroundings.model;
   const context = { dialect, model, vendor: sent?.vendor, error, historyOnly: isList };
-  paste.requests.push({
-    where,
-    body,
-    json: isList && json ? `{"${field}":${json}}` : json,
-    isList,
-    shortened,
-    context,
-  });
+  const written = json ?? writeJson(value);
+  paste.requests.push({ where, json: isList ? `{"${field}":${written}}` : written, isList, shortened, context });
 }
 
 function whatItIs(text: string, whole: Json, error: ProviderError | undefined): string {

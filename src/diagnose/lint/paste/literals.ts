@@ -16,22 +16,22 @@ export function endOfLiteral(text: string, start: number): number | undefined {
   return isClosed && (quote === "`" || !text.slice(start, end).includes("\n")) ? end : undefined;
 }
 
-/** Whether JSON5 reads the literal as it stands. */
-export const isPlain = (literal: string): boolean => !/^(`|'''|""")/.test(literal) && !literal.includes("\\U");
-
 const inside = (literal: string) => (/^('''|""")./s.test(literal) ? literal.slice(3, -3) : literal.slice(1, -1));
 
 export function decode(literal: string): string {
+  const quoted = `"${inside(literal).replace(/\\U[\da-fA-F]{8}|\\[\s\S]|["\n]/g, inDoubleQuotes)}"`;
   try {
-    return JSON.parse(literal);
+    return JSON.parse(quoted);
   } catch {
-    const body = inside(literal).replace(/\\U[\da-f]{8}|\\[\s\S]|["\n]/gi, (piece) => {
-      if (piece.length === 10) return String.fromCodePoint(Math.min(Number.parseInt(piece.slice(2), 16), 0x10ffff));
-      if (piece.length === 1) return JSON.stringify(piece).slice(1, -1);
-      return piece;
-    });
-    return JSON5.parse(`"${body}"`);
+    // It reads the rarer escapes, but takes ten times as long and far more memory.
+    return JSON5.parse(quoted);
   }
+}
+
+function inDoubleQuotes(piece: string): string {
+  if (piece.length === 10) return String.fromCodePoint(Math.min(Number.parseInt(piece.slice(2), 16), 0x10ffff));
+  if (piece.length === 1) return piece === '"' ? '\\"' : "\\n";
+  return piece === "\\'" ? "'" : piece;
 }
 
 /** The text inside a literal that holds a request. A shell keeps backslashes that a language would read. */

@@ -1,7 +1,7 @@
 // Reads a value as Python, Node or Ruby prints it. JSON5 does the reading, once their own notations are rewritten.
 import JSON5 from "json5";
 import type { Json, JsonObject } from "../../../json.ts";
-import { decode, endOfLiteral, isPlain, isQuote } from "./literals.ts";
+import { decode, endOfLiteral, isQuote } from "./literals.ts";
 
 /** Stands for what the printer left out, as with `[Object]`. */
 export const leftOut: JsonObject = Object.freeze({});
@@ -12,13 +12,9 @@ export interface Printed {
   shortened: boolean;
 }
 
-/** JSON5 has no way to write these, so they travel as strings that no printer writes. */
-const stand = (word: string) => `"\\0canary:${word}"`;
-function revive(_: string, value: unknown): unknown {
-  if (typeof value !== "string" || !value.startsWith("\0canary:")) return value;
-  const word = value.slice("\0canary:".length);
-  return word === "left-out" ? leftOut : word === "absent" ? undefined : BigInt(word);
-}
+/** What JSON5 cannot write, or reads slowly, is set aside, and a numbered string takes its place. */
+const placeholder = "\0canary:";
+const longString = 200;
 
 const constants = new Map(
   Object.entries({ None: "null", nil: "null", True: "true", False: "false", nan: "NaN", inf: "Infinity" }),
@@ -47,12 +43,17 @@ const token = new RegExp(
 export function readPrinted(text: string): Printed {
   const rewriter = new Rewriter(text);
   const rewritten = rewriter.run();
-  const value = JSON5.parse(rewritten, rewritten.includes('"\\0canary:') ? revive : undefined);
-  return { value, shortened: rewriter.shortened };
+  const { setAside, shortened } = rewriter;
+  const putBack = (_: string, value: unknown) =>
+    typeof value === "string" && value.startsWith(placeholder)
+      ? setAside[Number(value.slice(placeholder.length))]
+      : value;
+  return { value: JSON5.parse(rewritten, setAside.length > 0 ? putBack : undefined), shortened };
 }
 
 class Rewriter {
   shortened = false;
+  readonly setAside: Json[] = [];
   readonly #text: string;
   readonly #pieces: string[] = [];
   /** For each open bracket: what closes it, or else how many pieces to keep if it is left out whole. */
@@ -82,13 +83,14 @@ class Rewriter {
     if (groups.literal) return this.#string(whole[0] === "b");
     if (groups.other) return this.#punctuation(whole);
     if (groups.key) return `${groups.key}:`;
-    if (groups.number) return /^-?\d{16,}n?$|^-?\d+n$/.test(whole) ? stand(whole.replace("n", "")) : whole;
+    if (groups.number)
+      return /^-?\d{16,400}n?$|^-?\d{1,15}n$/.test(whole) ? this.#setAside(BigInt(whole.replace("n", ""))) : whole;
     if (groups.call) return this.#call(whole.length > 1);
     if (groups.symbolKey) return JSON.stringify(whole);
     if (groups.elided || groups.opaque) return this.#elided(whole);
     if (!groups.word) return groups.enumValue ?? "";
     if (/^(null|true|false|NaN|Infinity)$/.test(whole)) return whole;
-    if (/^(undefined|NOT_GIVEN|omit)$/.test(whole)) return stand("absent");
+    if (/^(undefined|NOT_GIVEN|omit)$/.test(whole)) return this.#setAside(undefined);
     // Any other word is a variable of the program's.
     return constants.get(whole) ?? this.#leftOut();
   }
@@ -125,7 +127,11 @@ class Rewriter {
 
   #leftOut(): string {
     this.shortened = true;
-    return stand("left-out");
+    return this.#setAside(leftOut);
+  }
+
+  #setAside(value: Json): string {
+    return JSON.stringify(placeholder + (this.setAside.push(value) - 1));
   }
 
   /** Long strings are printed in pieces, with or without a plus between them. SDKs send bytes as base64. */
@@ -141,14 +147,11 @@ class Rewriter {
     }
     const cut = this.#next(/\.\.\. \d+ more characters?/y)?.[0] ?? "";
     this.#at += cut.length;
-    const [first = ""] = literals;
-    if (literals.length === 1 && isPlain(first) && !isBytes && !cut) return first;
-    const value = literals.map(decode).join("");
-    this.shortened ||= cut !== "" || (isBytes && value.endsWith("..."));
-    const lineBreaks = "\n".repeat(literals.length - 1);
-    return (
-      JSON.stringify(isBytes ? Buffer.from(value, "latin1").toString("base64") : value + (cut && "…")) + lineBreaks
-    );
+    const joined = literals.map(decode).join("");
+    this.shortened ||= cut !== "" || (isBytes && joined.endsWith("..."));
+    const value = isBytes ? Buffer.from(joined, "latin1").toString("base64") : joined + (cut && "…");
+    const isSetAside = value.length > longString && !this.#next(/\s*(:|=>)/y);
+    return (isSetAside ? this.#setAside(value) : JSON.stringify(value)) + "\n".repeat(literals.length - 1);
   }
 
   /** The rest is left as it is, for JSON5 to say what is wrong. */

@@ -1,7 +1,6 @@
 // Finds the stretches of a text that may be requests, by their brackets and keys. It parses nothing.
 import { UsageError } from "../../../usage-error.ts";
 import { historyFields } from "../recognise.ts";
-import { endOfString } from "../source/scan.ts";
 import { endOfLiteral, isQuote } from "./literals.ts";
 
 export interface Range {
@@ -33,6 +32,8 @@ const member = new RegExp(`["']?(${keys})["']?\\s*(?:=>|[:=])\\s*(.)`, "y");
 const mention = new RegExp(`[{(,\\s\\\\n](?:\\\\*["'])?(?:${keys})(?:\\\\*["'])? ?[:=]`);
 /** JSON that is still escaped, as in a shell's double quotes, or where it was copied out of a string. */
 const escapedJson = /[[{](?:[\s[{]|\\[nrt]){0,200}\\+"/y;
+const closingQuote = /(?<!\\)(?:\\\\)*"/g;
+const closingQuoteOrLineEnd = new RegExp(`${closingQuote.source}|\n`, "g");
 const openers: Record<string, string> = { "}": "{", "]": "[", ")": "(" };
 const maxOpen = 1_000_000;
 
@@ -77,10 +78,8 @@ export function findSpans(text: string): Span[] {
       // Prose and logs have stray brackets.
       if (open && text[open.start] === openers[token]) close(opens.pop() ?? open, next);
     } else if (matches(escapedJson, at)) {
-      // The quote before it, if there is one, and otherwise the rest of its line, says where it ends.
-      const lineEnd = text[at - 1] === '"' ? -1 : text.indexOf("\n", at);
-      const reach = text.slice(at, lineEnd < 0 ? undefined : lineEnd);
-      next = at + endOfString(reach, -1, '"');
+      const end = matches(text[at - 1] === '"' ? closingQuote : closingQuoteOrLineEnd, at);
+      next = end ? end.index + end[0].trimEnd().length : text.length;
       if (mention.test(text.slice(at, next))) add("quoted", at, next);
     } else if (opens.push({ start: at, spansBefore: spans.length }) > maxOpen)
       throw new UsageError(`The text has more than the limit of ${maxOpen} open brackets.`);

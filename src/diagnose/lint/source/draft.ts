@@ -1,3 +1,4 @@
+import { groupBy } from "../../../group.ts";
 import { type Json, writeJson } from "../../../json.ts";
 import type { JsonPath } from "../../../json-path.ts";
 import { endOfString, endOfValue, skip, startOfValue } from "./scan.ts";
@@ -43,7 +44,21 @@ export class Draft {
     return this.#slotAt(path).node.text;
   }
 
-  apply(change: JsonChange): void {
+  /** Makes the changes one stretch of the history at a time, so that only one is ever split into slots. */
+  apply(changes: JsonChange[]): void {
+    for (const stretch of stretches(changes)) {
+      for (const change of stretch) this.#make(change);
+      const touched = stretch.flatMap(pathsOf).filter((path) => typeof path[1] === "number");
+      for (const slot of new Set(touched.map((path) => this.#slotAt(path.slice(0, 2))))) {
+        if (slot.vacated) continue;
+        const text = print(slot.node);
+        if (text === undefined) slot.vacated = true;
+        slot.node = { text: text ?? "" };
+      }
+    }
+  }
+
+  #make(change: JsonChange): void {
     const slot = this.#slotAt(change.path);
     if (change.kind === "set") {
       slot.node = { text: writeJson(change.value) };
@@ -72,6 +87,27 @@ export class Draft {
     }
     return slot;
   }
+}
+
+const pathsOf = (change: JsonChange) => (change.kind === "move" ? [change.path, change.of] : [change.path]);
+
+/** Groups the changes, in their order, so that no two groups touch the same message. */
+function stretches(changes: JsonChange[]): Iterable<JsonChange[]> {
+  const indexesOf = (change: JsonChange) => pathsOf(change).map(([, index]) => (typeof index === "number" ? index : 0));
+  const reach = new Map<number, number>();
+  for (const change of changes) {
+    const indexes = indexesOf(change);
+    const first = Math.min(...indexes);
+    reach.set(first, Math.max(reach.get(first) ?? 0, ...indexes));
+  }
+  const stretchOf = new Map<number, number>();
+  let [start, end] = [-1, -1];
+  for (const [first, last] of [...reach].sort(([a], [b]) => a - b)) {
+    if (first > end) start = first;
+    end = Math.max(end, last);
+    stretchOf.set(first, start);
+  }
+  return groupBy(changes, (change) => stretchOf.get(Math.min(...indexesOf(change)))).values();
 }
 
 function open(node: Node): Slot[] {

@@ -4,7 +4,8 @@ import { UsageError } from "../../../usage-error.ts";
 const maxContainers = 3_000_000;
 
 /** Where the string that opens at `start` ends. */
-export function endOfString(text: string, start: number, quote = text[start] ?? '"'): number {
+export function endOfString(text: string, start: number): number {
+  const quote = text[start] ?? '"';
   for (let at = text.indexOf(quote, start + 1); at >= 0; at = text.indexOf(quote, at + 1)) {
     let escapes = 0;
     while (text[at - escapes - 1] === "\\") escapes++;
