@@ -39,14 +39,15 @@ const shortStrings = (length: number) => (_: string, value: unknown) => {
   return `${value.slice(0, length / 2)}...${value.slice(-length / 2)}`;
 };
 
-/** The parts of a stream's events that name a tool. An assembled answer hides their indexes, and these show them. */
-export function callStarts({ reply }: Transcript): string[] {
+/** Where the fault is a stream's shape, which the assembled answer hides: the parts of its events that name a tool. */
+export function callStarts({ outcome, deviations, evidence }: Result): string[] {
+  if (!evidence || !deviations?.includes(outcome)) return [];
   const startsIn = (value: Json): Json[] => {
     const members = isObject(value) || Array.isArray(value) ? Object.values(value) : [];
     const namesTool = isObject(value) && members.some((member) => isObject(member) && member.name);
     return namesTool ? [value] : members.flatMap(startsIn);
   };
-  const events = reply.match(/(?<=^data:).*"name".*/gm) ?? [];
+  const events = evidence.trial.reply.match(/(?<=^data:).*"name".*/gm) ?? [];
   return events
     .slice(0, 8)
     .flatMap((event) => startsIn(parseJson(event)))

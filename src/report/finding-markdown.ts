@@ -95,11 +95,14 @@ function evidence(report: Report, result: Result): string[] {
     `${label} (${text(replyFacts(transcript, result))}):`,
     block(transcript.answer),
   ];
-  const starts = result.deviations ? callStarts(trial) : [];
+  const starts = callStarts(result);
   const difference = differenceOf(result.evidence) ?? [];
   return [
     contrast ? [list([`**Expected:** ${text(contrast.expected)}`, `**Actual:** ${text(contrast.actual)}`])] : [],
-    ["The request, in outline:", block(outline.join("\n"))],
+    [
+      `The request${trial.sentTo ? ` to ${text(say.targetName(trial.sentTo))}` : ""}, in outline:`,
+      block(outline.join("\n")),
+    ],
     reply("Its complete answer", trial),
     starts.length > 0 ? ["Where its stream names a tool:", block(starts.join("\n"))] : [],
     control ? reply("The answer to the control", control) : [],

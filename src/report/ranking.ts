@@ -111,6 +111,7 @@ export function coverageText({ applicable, decided, old, newest, oldest }: Cover
   if (!newest || !oldest) return "";
   const measured = `${decided} of ${plural(applicable, "case")} measured`;
   if (old === 0) return `${measured} on ${day(newest)}.`;
-  if (old === decided && day(oldest) === day(newest)) return `${measured} on ${day(newest)}, and not confirmed since.`;
+  if (old === decided && day(oldest) === day(newest))
+    return `${plural(decided, "case")} measured on ${day(newest)}, and not confirmed since.`;
   return `${measured} by ${day(newest)}; ${old} of them are old, the oldest from ${day(oldest)}.`;
 }

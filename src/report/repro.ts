@@ -46,7 +46,7 @@ function siteCommands(report: Report, result: Result) {
   return [
     address
       ? `curl -fsS --remote-name-all ${quote(`${address}/{${names.join()}}`)}`
-      : "# In a folder with these files:",
+      : "# Download the files above, and run this beside them.",
     variablesComment(evidence),
     `canary replay repro.json${consent}`,
     // The demo's servers last only as long as a run.

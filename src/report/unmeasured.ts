@@ -17,7 +17,7 @@ export function shortfall({ cases, coverage }: Row): string | undefined {
   const when = day(outage.cases[0].checkedAt);
   if (outage.outcome === "no-key") return `${doubt}${gapReason(outage)}`;
   const checks = plural(outage.cases.length, "check");
-  return `${doubt}${gapReason(outage)} That stopped ${checks} on ${when} (${outage.outcome}): ${outage.summary}`;
+  return `${doubt}${checks} ended in an error on ${when} (${outage.outcome}). ${outage.summary}`;
 }
 
 export function unmeasured({ rows, unprobed }: Report): { row: Row; reason: string }[] {

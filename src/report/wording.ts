@@ -68,8 +68,13 @@ export const readingText = ({ status, outcome }: Reading): string => `${status}:
 
 /** A host that has only a `warn`, or only an old verdict, is never listed as if it had a current `fail`. */
 export function affectedHosts({ affected, status }: ReportedFinding, limit?: number): string {
-  const names = groupsOf(affected, ([{ result }]) => hostName(result)).map(([[{ result, old, lastConfirmed }]]) => {
-    const unlike = [result.status !== status && result.status, old && `old: ${day(lastConfirmed)}`].filter(Boolean);
+  const names = groupsOf(affected, ([{ result }]) => hostName(result)).map((targets) => {
+    const [[{ result, old, lastConfirmed }]] = targets;
+    const unlike = [
+      targets.length > 1 && `${targets.length} models`,
+      result.status !== status && result.status,
+      old && `old: ${day(lastConfirmed)}`,
+    ].filter(Boolean);
     return hostName(result) + (unlike.length > 0 ? ` (${unlike.join(", ")})` : "");
   });
   return firstFew(names, limit);

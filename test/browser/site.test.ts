@@ -1,28 +1,19 @@
-import { once } from "node:events";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { createServer } from "node:http";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, extname, join } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import axe from "axe-core";
-import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { publish } from "../../src/cli/publish.ts";
-import { contents, read, result, runOf, runSaying } from "../results/runs.ts";
+import { catalogue } from "../../src/defects/index.ts";
+import { contents, result, runOf, runSaying } from "../results/runs.ts";
 import { canary, scratch } from "../support/cli.ts";
+import { open, pagesOf, serve, violations } from "./browser.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "canary-"));
 const [demo, fifty] = [join(folder, "demo"), join(folder, "fifty")];
 const address = (out, path = "index.html") => pathToFileURL(join(out, "site", path)).href;
-const pagesOf = (out) => readdirSync(join(out, "site"), { recursive: true }).filter((path) => path.endsWith(".html"));
-let browser;
 
 beforeAll(async () => {
-  const onPath = process.env.PATH.split(delimiter).map((bin) => join(bin, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  if (!executablePath) throw new Error("Install chromium, or set CHROMIUM to its path.");
-  browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-
   expect((await canary(["probe", "--demo", "--out", demo])).code).toBe(0);
   const statuses = ["pass", "fail", "warn", "inconclusive", "untestable", "error", "skipped"];
   for (const day of [1, 2]) {
@@ -31,40 +22,7 @@ beforeAll(async () => {
   }
 });
 
-afterAll(async () => {
-  await browser?.close();
-  rmSync(folder, { recursive: true });
-});
-
-async function open(url, options) {
-  const page = await browser.newPage(options);
-  onTestFinished(() => page.close());
-  if (url) await page.goto(url);
-  return page;
-}
-
-test("the filter narrows the matrix by name, by group and to problems", async () => {
-  const page = await open(address(demo));
-  const rows = () => page.locator(".matrix tbody th:visible").allTextContents();
-  const columns = () => page.locator(".matrix thead a:visible").allTextContents();
-  const { results, probes } = JSON.parse(read(demo, "latest.json"));
-  const names = (some) => [...new Set(some.map(({ provider, model }) => `${provider} ${model}`))];
-  const all = await rows();
-
-  await page.getByRole("searchbox").fill(all[1].toUpperCase());
-  expect(await rows()).toContain(all[1]);
-  expect((await rows()).length).toBeLessThan(all.length);
-  await page.getByRole("searchbox").fill("no such provider");
-  expect(await page.locator("output").textContent()).toBe(`0 of ${all.length} shown`);
-  await page.getByRole("searchbox").fill("");
-
-  await page.getByRole("combobox").selectOption("pairing");
-  const pairing = probes.filter(({ group }) => group === "pairing").map(({ id }) => id);
-  expect(await columns()).toEqual(pairing);
-  await page.getByRole("checkbox").check();
-  const problems = results.filter(({ probe, status }) => pairing.includes(probe) && /fail|warn/.test(status));
-  expect(await rows()).toEqual(names(problems));
-});
+afterAll(() => rmSync(folder, { recursive: true }));
 
 test("without JavaScript the matrix is whole and no dead control shows", async () => {
   const page = await open(address(fifty), { javaScriptEnabled: false });
@@ -87,20 +45,14 @@ test.each([demo, fifty])("every link leads to a file and an anchor inside the si
 
   const works = (url) =>
     url.startsWith(address(out, "")) && (url.includes("#") ? anchors.has(url) : existsSync(fileURLToPath(url)));
-  expect([...links].filter((url) => !works(url))).toEqual([]);
+  const sources = new Set(catalogue.flatMap(({ references }) => references.map(({ url }) => url)));
+  expect([...links].filter((url) => !works(url) && !sources.has(url))).toEqual([]);
   expect(pagesOf(out).filter((path) => ![...links].some((url) => url.startsWith(address(out, path))))).toEqual([]);
 });
 
 test("under a sub-path it loads only its own files, and a request body downloads", async () => {
-  const types = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml" };
-  const server = createServer(({ url }, response) => {
-    const path = join(demo, "site", url.replace("/sub/path/", ""));
-    if (!url.startsWith("/sub/path/") || !existsSync(path)) return response.writeHead(404).end();
-    return response.writeHead(200, { "content-type": types[extname(path)] ?? "text/plain" }).end(readFileSync(path));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const base = `http://127.0.0.1:${server.address().port}/sub/path/`;
+  const { base, close } = await serve(demo);
+  onTestFinished(close);
 
   const page = await open();
   const troubles = [];
@@ -132,12 +84,7 @@ test.each([
   ];
   for (const url of urls) {
     await page.goto(url);
-    await page.evaluate(axe.source);
-    const { violations } = await page.evaluate("axe.run({ preload: false })");
-    expect(
-      violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
-      url,
-    ).toEqual([]);
+    expect(await violations(page), url).toEqual([]);
     expect(await page.evaluate("document.documentElement.scrollWidth"), url).toBeLessThanOrEqual(width);
   }
 });

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { marked } from "marked";
@@ -7,8 +8,9 @@ import { publish } from "../../src/cli/publish.ts";
 import { block, prose, table, text } from "../../src/report/markdown-syntax.ts";
 import { slug } from "../../src/report/paths.ts";
 import { commandsFor } from "../../src/report/repro.ts";
+import { terminalReport } from "../../src/report/terminal.ts";
 import { oneLine } from "../../src/text.ts";
-import { contents, read, result, runOf, runSaying } from "../results/runs.ts";
+import { contents, onDay, read, readJson, result, runOf, runSaying } from "../results/runs.ts";
 import { scratch } from "../support/cli.ts";
 
 async function published(run) {
@@ -67,6 +69,63 @@ test("a simulated run is marked so in every file but raw bodies and site assets"
   const unmarked = Object.entries(contents(out)).filter(([, text]) => !/simulated(?!": false)/i.test(text));
   const exempt = /(request\.json|twin\.json|reply\.txt|style\.css|icon\.svg|\.js|\.canary-files)$/;
   expect(unmarked.map(([path]) => path).filter((path) => !exempt.test(path))).toEqual([]);
+});
+
+test.each([
+  [
+    { simulatedPeer: "upstream" },
+    /simulated upstream|"simulatedPeer": ?"upstream"/i,
+    /\.(md|html|xml|svg|sh)$|(results|order|repro)\.json/,
+  ],
+  [{ interrupted: true }, /interrupted(?!": false)/i, /\.(md|html|xml|svg)$|(results|order)\.json/],
+])("every report says that its run had %o", async (flag, mark, reports) => {
+  const run = runOf(1, [result("a", "fail")], flag);
+  const files = Object.entries(contents(await published(run))).filter(
+    ([path]) => reports.test(path) && !path.includes("icon"),
+  );
+  expect(files.length).toBeGreaterThan(12);
+  expect(files.filter(([, text]) => !mark.test(text)).map(([path]) => path)).toEqual([]);
+  expect(terminalReport(run)).toMatch(mark);
+});
+
+test("a verdict that a later run left out reads as old, with its date, in every output", async () => {
+  const out = await published(runOf(1, [result("a", "fail")]));
+  await publish(runOf(9, [result("b", "pass")], { fromConfig: false }), out, {});
+  const pages = ["index.md", "findings/tool-order.md", "site/llms.txt", "site/badges/a.svg"];
+  for (const path of [...pages, "site/index.html", "site/findings/tool-order.html", "site/providers/a.html"])
+    expect(read(out, path), path).toMatch(/(old:|last seen) 2026-03-01/);
+  const dates = { old: true, lastConfirmed: onDay(1) };
+  const results = [
+    { provider: "a", ...dates },
+    { provider: "b", old: false },
+  ];
+  expect(readJson(out, "findings/tool-order.json")).toMatchObject({ ...dates, results });
+  expect(readJson(out, "site/results.json").results).toMatchObject(results);
+});
+
+test("findings go by defect: three probes share one, and one probe shows two", async () => {
+  const results = [
+    ...["tool-order", "rotated", "scripted"].map((probe) => result("a", "fail", { probe, defect: "tool-order" })),
+    result("b", "fail", { probe: "streams", defect: "index" }),
+    result("c", "fail", { probe: "streams", defect: "lost" }),
+    result("c", "untestable", { outcome: "blocked", blockedBy: "streams", blockedByDefect: "lost" }),
+  ];
+  const out = await published(runOf(1, results));
+  const files = readdirSync(join(out, "findings")).filter((name) => name.endsWith(".md"));
+  expect(files).toEqual(["index.md", "lost.md", "tool-order.md"]);
+  expect(readdirSync(join(out, "repro/tool-order"))).toHaveLength(3);
+  expect(read(out, "site/badges/a.svg")).toContain("1 defect,");
+  expect(read(out, "findings/lost.md")).toMatch(/1 of 1 target tested: c.*It blocks: tool-order\./s);
+  expect(readJson(out, "findings/lost.json")).toMatchObject({
+    results: [{ provider: "c" }],
+    blocked: [{ provider: "c", probe: "tool-order" }],
+  });
+});
+
+test("the page of a finding whose target was removed claims no fix", async () => {
+  const out = await published(runOf(1, [result("a", "fail")]));
+  await publish(runOf(2, [result("b", "pass")]), out, {});
+  expect(read(out, "site/findings/tool-order.md")).toMatch(/^# No longer seen: .*No later check has confirmed a fix/s);
 });
 
 test("the job summary stays under GitHub's limit and keeps its findings", async () => {

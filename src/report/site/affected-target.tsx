@@ -21,6 +21,7 @@ export function AffectedTarget({ report, cases: [first, ...more], blocked, open 
   const { result } = first;
   const { evidence } = result;
   const contrast = contrastOf(result, report.probes.get(result.probe));
+  const starts = callStarts(result);
   return (
     <article id={caseSlug(result)}>
       <div class="heading">
@@ -35,7 +36,7 @@ export function AffectedTarget({ report, cases: [first, ...more], blocked, open 
         <Seen known={first} />
         <small>
           <a href={`../${providerPath(result.provider)}#${caseSlug(result)}`}>{say.caseName(result)}</a>.{" "}
-          {[say.datesText(first), say.servedText(result), say.adaptedText([first])].join(" ")}
+          <Prose text={[say.datesText(first), say.servedText(result), say.adaptedText([first])].join(" ")} />
         </small>
       </p>
       {contrast && (
@@ -44,6 +45,7 @@ export function AffectedTarget({ report, cases: [first, ...more], blocked, open 
           <Panel label="Actual" text={contrast.actual} status={result.status} />
         </div>
       )}
+      {starts.length > 0 && <Panel label="Where the stream names a tool" text={starts.join("\n")} />}
       {open && evidence?.pairs && <Pairs pairs={evidence.pairs} />}
       {evidence && (
         <details open={open}>
@@ -90,10 +92,10 @@ function Panel({ label, text, status }: { label: string; text: string; status?: 
 
 function Exchange({ result, evidence }: { result: Result; evidence: Evidence }) {
   const { trial, control } = evidence;
-  const starts = result.deviations ? callStarts(trial) : [];
   const difference = differenceOf(evidence);
   return (
     <>
+      {trial.sentTo && <small>Sent to {say.targetName(trial.sentTo)}</small>}
       <ol class="turns">
         {trial.outline.map(({ role, text }) => (
           <li>
@@ -106,11 +108,10 @@ function Exchange({ result, evidence }: { result: Result; evidence: Evidence }) 
         <Panel label={`Complete answer: ${replyFacts(trial, result)}`} text={trial.answer} />
         {control && <Panel label={`Answer to the control: ${replyFacts(control, result)}`} text={control.answer} />}
       </div>
-      {starts.length > 0 && <Panel label="Where the trial's stream names a tool" text={starts.join("\n")} />}
       {difference?.length === 0 && <small>The control's request is the same as the trial's.</small>}
       {difference?.[0] && (
         <div class="panel difference">
-          <small>From the control's request (-) to the trial's (+)</small>
+          <small>From the control's request (-) to the trial's (+). Codes are fresh each time.</small>
           {difference.map(({ sign, text }) => (
             <samp data-sign={sign}>{sign + text}</samp>
           ))}

@@ -33,7 +33,9 @@ export function FindingPage({ report, finding }: { report: Report; finding: Repo
         <dt>Affected</dt>
         <dd>{say.affectedText(finding)}</dd>
         <dt>When</dt>
-        <dd>{say.datesText(finding)}</dd>
+        <dd>
+          <Prose text={say.datesText(finding)} />
+        </dd>
       </dl>
 
       <Section id="cause" title="Cause" items={say.causesOf(finding)}>

@@ -13,6 +13,8 @@ export function Matrix({ report }: { report: Report }) {
   const probes = groups.flatMap(([, members]) => members);
   const firsts = new Set(groups.map(([, members]) => members[0]?.id));
   const edge = (probe: string) => (firsts.has(probe) ? "edge" : undefined);
+  // A long table scrolls inside its frame, so that its head stays in view.
+  const frame = report.rows.length > 24 ? "scroll tall" : "scroll";
   const Line = ({ row }: { row: Row }) => {
     const page = providerPath(row.provider);
     const byProbe = groupBy(row.cases, ({ result }) => result.probe);
@@ -31,7 +33,7 @@ export function Matrix({ report }: { report: Report }) {
     <>
       <Filter report={report} />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must be reachable by keyboard */}
-      <section class="scroll" aria-label="Verdicts by target and probe" tabIndex={0}>
+      <section class={frame} aria-label="Verdicts by target and probe" tabIndex={0}>
         <table class="matrix">
           <thead>
             <tr>

@@ -18,8 +18,11 @@ export const marks: Record<Status, string> = {
   skipped: "·",
 };
 
+/** Marks up code spans, and keeps each date on one line. */
 export function Prose({ text }: { text: string }) {
-  return <>{spans(text).map((piece, index) => (index % 2 ? <code>{piece}</code> : piece))}</>;
+  const withDates = (words: string) =>
+    words.split(/\b(\d{4}-\d\d-\d\d)\b/).map((piece, index) => (index % 2 ? <time>{piece}</time> : piece));
+  return <>{spans(text).map((piece, index) => (index % 2 ? <code>{piece}</code> : withDates(piece)))}</>;
 }
 
 export function Day({ time }: { time: string }) {

@@ -63,7 +63,7 @@ function Summary(row: Row) {
       <div>
         <FindingLink finding={finding} root="../" anchored />
         <small>
-          {bestWorkaround(finding)} {datesText(finding)}
+          <Prose text={`${bestWorkaround(finding)} ${datesText(finding)}`} />
         </small>
       </div>
     </li>
@@ -73,7 +73,7 @@ function Summary(row: Row) {
       <Heading id={targetSlug(row)}>{rowName(row)}</Heading>
       <p class="muted">
         {findings.length === 0 && "No defect was found. "}
-        {coverageText(coverage)} Dialect: {cases[0]?.result.dialect}. {adaptedText(cases)}
+        <Prose text={`${coverageText(coverage)} Dialect: ${cases[0]?.result.dialect}. ${adaptedText(cases)}`} />
       </p>
       {findings.length > 0 && <ol class="findings">{findings.map(item)}</ol>}
     </>

@@ -1,7 +1,8 @@
-import { providerPath, slug } from "../paths.ts";
+import type { Row } from "../model.ts";
+import { providerPath, slug, targetSlug } from "../paths.ts";
 import { coverageText, notesOn, type RankedHost, type Ranking } from "../ranking.ts";
 import { hostName } from "../wording.ts";
-import { FindingLink, Heading, Tag } from "./pieces.tsx";
+import { FindingLink, Heading, Prose, Tag } from "./pieces.tsx";
 
 export function ModelRanking({ model, hosts }: Ranking) {
   return (
@@ -14,10 +15,13 @@ export function ModelRanking({ model, hosts }: Ranking) {
           <li>
             <span class="place">{host.place ?? "–"}</span>
             <div>
-              <a href={providerPath(host.row.provider)}>{hostName(host.row)}</a>
+              <a href={summaryPath(host.row)}>{hostName(host.row)}</a>
               {host.row.model !== model && <small class="id">{host.row.model}</small>}
             </div>
             <Answer host={host} />
+            <small>
+              <Prose text={coverageText(host.row.coverage)} />
+            </small>
           </li>
         ))}
       </ul>
@@ -25,7 +29,7 @@ export function ModelRanking({ model, hosts }: Ranking) {
   );
 }
 
-/** What is wrong with a host, the workaround, and how much was measured when. */
+/** What is wrong with a host, and the workaround. */
 function Answer({ host }: { host: RankedHost }) {
   const { row, place, headline } = host;
   const [finding] = row.findings;
@@ -34,10 +38,12 @@ function Answer({ host }: { host: RankedHost }) {
       {finding ? <Tag kind={finding.severity} /> : place ? <Tag kind="pass">clean</Tag> : <Tag kind="unknown" />}
       <div>
         {finding ? <FindingLink finding={finding} root="" anchored /> : <b>{headline}</b>}
-        <small>
-          {notesOn(host)} {coverageText(row.coverage)}
-        </small>
+        <small class="advice">{notesOn(host)}</small>
       </div>
     </div>
   );
 }
+
+/** A router's page has many hosts, and a summary of each that has a verdict. */
+const summaryPath = (row: Row): string =>
+  providerPath(row.provider) + (row.host && row.coverage.decided > 0 ? `#${targetSlug(row)}` : "");

@@ -43,7 +43,7 @@ samp, pre { display: block; white-space: pre-wrap; overflow-wrap: anywhere; font
 pre { margin: .5rem 0; padding: .75rem 1rem; border-radius: 6px; background: var(--panel); }
 .muted, .lead, .kicker, .id { color: var(--muted); }
 .muted, .names, .sources { font-size: .875rem; }
-.id { font-size: .8125rem; overflow-wrap: anywhere; }
+.id { font-size: .8125rem; }
 .lead { font-size: 1.125rem; }
 :is(.lead, h2) + .muted { margin-top: -.4rem; }
 .kicker { display: flex; flex-wrap: wrap; gap: .25rem .7rem; align-items: center; margin: 2.25rem 0 0; font-size: .875rem; }
@@ -95,8 +95,9 @@ footer span { margin-right: auto; }
 .labelled, .hosts li { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: .25rem 1rem; align-items: baseline; }
 .findings, .hosts { margin: 0; padding: 0; border-top: 1px solid var(--line); list-style: none; }
 :is(.findings, .hosts) > li { padding: .6rem 0; border-bottom: 1px solid var(--line); }
-.hosts li { grid-template-columns: 1.2rem 14rem minmax(0, 1fr); }
+.hosts li { grid-template-columns: 1.2rem minmax(0, 2fr) minmax(0, 6fr) minmax(0, 2fr); }
 .hosts li > div > a { font-weight: 580; }
+.advice { color: var(--ink); font-size: .875rem; }
 .place { color: var(--muted); font-variant-numeric: tabular-nums; }
 
 #filter { display: flex; flex-wrap: wrap; gap: .5rem 1rem; align-items: center; margin-bottom: .75rem; font-size: .875rem; }
@@ -105,7 +106,8 @@ footer span { margin-right: auto; }
   background: var(--page); color: inherit; font: inherit;
 }
 #filter output { color: var(--muted); }
-.scroll { width: fit-content; max-width: 100%; max-height: 90vh; overflow: auto; border: 1px solid var(--line); border-radius: 6px; }
+.scroll { width: fit-content; max-width: 100%; overflow: auto; border: 1px solid var(--line); border-radius: 6px; }
+.tall { max-height: 90vh; }
 .matrix { border-spacing: 0; font-size: .8125rem; line-height: 1.25; }
 .matrix :is(th, td) { padding: 2px; border-bottom: 1px solid var(--line); background: var(--page); font-weight: 400; }
 .matrix th { position: sticky; }
@@ -117,6 +119,7 @@ footer span { margin-right: auto; }
 .matrix thead th:first-child { z-index: 3; padding-bottom: .6rem; color: var(--muted); }
 .matrix tbody th a, .matrix .failing { font-weight: 600; }
 .matrix th small { font-size: .75rem; }
+.matrix .id { overflow-wrap: anywhere; }
 .matrix .mark { display: block; width: 1.5rem; height: 1.5rem; margin: auto; line-height: 1.5rem; }
 .matrix .edge { padding-left: .75rem; }
 .matrix tr > :last-child { padding-right: .6rem; }
@@ -155,7 +158,7 @@ summary { color: var(--link); font-size: .875rem; cursor: pointer; }
 .turns samp { padding: .35rem .7rem; border-radius: 6px; background: var(--panel); }
 .panels { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(17rem, 100%), 1fr)); gap: .5rem; }
 .panel { padding: .5rem min(.8rem, 3vw) .6rem; border-radius: 6px; background: var(--panel); }
-details > .panel { margin-top: .5rem; }
+:is(details, article) > .panel { margin-top: .5rem; }
 .contrast .panel:first-child, [data-sign="-"] { background: var(--pass-soft); }
 .contrast .panel[data-status="fail"], [data-sign="+"] { background: var(--fail-soft); }
 .contrast .panel[data-status="warn"] { background: var(--warn-soft); }
@@ -175,7 +178,7 @@ details > .panel { margin-top: .5rem; }
   .pairs li { display: block; }
   .labelled, .turns li, .outcomes { grid-template-columns: minmax(0, 1fr); }
   .hosts li { grid-template-columns: 1.2rem minmax(0, 1fr); column-gap: .4rem; }
-  .hosts .labelled { grid-column: 2; }
+  .hosts li > :is(.labelled, small) { grid-column: 2; }
   .rows thead { display: none; }
   .rows, .rows tbody { display: block; }
   .rows tbody tr { display: block; padding: .6rem 0; border-bottom: 1px solid var(--line); }
@@ -189,5 +192,6 @@ details > .panel { margin-top: .5rem; }
   /* The picture has no room, and Expected and Actual say the same. */
   .pairs { display: none; }
   .matrix th:first-child { position: static; }
+  .matrix .id { overflow-wrap: normal; }
 }
 `;
