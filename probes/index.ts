@@ -1,4 +1,9 @@
 import type { Probe } from "../src/kit.ts";
+import earlierCalls from "./arrival/earlier-calls.ts";
+import systemPrompt from "./arrival/system-prompt.ts";
+import toolDefinitions from "./arrival/tool-definitions.ts";
+import requestCrash from "./crashes/request-crash.ts";
+import streamCrash from "./crashes/stream-crash.ts";
 import parallelCalls from "./pairing/parallel-calls.ts";
 import toolOrder from "./pairing/tool-order.ts";
 import toolOrderRotated from "./pairing/tool-order-rotated.ts";
@@ -45,6 +50,11 @@ export const builtInProbes: Probe[] = [
   crossRoute,
   crossConversation,
   signatureStore,
+  toolDefinitions,
+  systemPrompt,
+  earlierCalls,
+  requestCrash,
+  streamCrash,
   toolArguments,
   toolResult,
   reasoningReplay,

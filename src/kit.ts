@@ -3,6 +3,7 @@
 export { type Breach, type BreachKind, breaksSdk, eventBreaches, fieldBreaches } from "./conversation/breach.ts";
 export type { Call, Conversation, Message, Tool, ToolResult, Turn } from "./conversation/conversation.ts";
 export { blankTurn, extend, results, turnsOf, user } from "./conversation/conversation.ts";
+export { breakageIn, breaksAlike, isBareCrash, isCrash } from "./conversation/crash.ts";
 export { type Edit, edit, editTurns } from "./conversation/edits.ts";
 export {
   type Deviation,

@@ -22,6 +22,7 @@ export default defineProbe({
     parallel: { status: "pass", title: "Two calls come in one turn" },
     "single-call": { status: "warn", defect: "parallel-calls", title: "Never two tool calls in one turn" },
   },
+  dependsOn: ["tool-parameters-lost"],
   alsoStreamed: true,
   async run(target) {
     const tried: Opening[] = [];

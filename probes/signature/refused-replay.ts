@@ -3,6 +3,7 @@ import {
   compare,
   type Exchange,
   type Experiment,
+  isBareCrash,
   isSignatureRefusal,
   NoVerdict,
   noCall,
@@ -51,6 +52,11 @@ export async function judgeRefusals(
       summary,
       cause: "The endpoint leaves the signature out of its reply.",
     };
+  }
+  if (!someAccepted && isBareCrash(refused)) throw new NoVerdict("replay-refused", `${were}. ${said}`);
+  if (refused.refusal?.kind === "signature-missing") {
+    const cause = "The endpoint does not pass the signature on: the request held it, and it was reported missing.";
+    return { outcome: "rejected", experiment, remedies, summary: `${were}. ${said}`, cause };
   }
   const upstreams = [...new Set(trials.seen.flatMap(({ exchange }) => exchange.served.upstream ?? []))];
   const unnamed = named ? undefined : "Not shown: the error does not name the signature.";

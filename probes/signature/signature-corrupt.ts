@@ -1,4 +1,5 @@
-import { defineProbe, editTurns, remedy } from "../../src/kit.ts";
+import { defineProbe, editTurns, observed, remedy } from "../../src/kit.ts";
+import { judgeLoss } from "./reasoning-count.ts";
 import { asControl, carriesSignature, tryChange, unsigned } from "./signed.ts";
 
 export default defineProbe({
@@ -6,12 +7,15 @@ export default defineProbe({
   group: "signature",
   severity: "low",
   requirement: "A damaged signature is refused.",
-  method: "An accepted replay is sent again with one byte of the signature changed. It is still valid base64.",
+  method:
+    "An accepted replay is sent again with one byte of the signature changed. It is still valid base64. If that is accepted for a model whose vendor checks signatures, the input tokens are compared with and without the signed reasoning.",
   impact:
     "Either the signature never reaches the model's vendor or it is replaced on the way, so the model may be working without its earlier reasoning.",
   outcomes: {
     rejected: { status: "pass", title: "A damaged signature is refused" },
     unchecked: { status: "warn", title: "A damaged signature is accepted" },
+    dropped: { status: "fail", defect: "signed-reasoning-lost", title: "Signed reasoning never reaches the model" },
+    wrapped: { status: "warn", defect: "refusal-wrapped", title: "The refusal comes as a server error" },
   },
   provokes: true,
   async run(target) {
@@ -19,7 +23,20 @@ export default defineProbe({
     if (!carriesSignature(control.conversation)) throw unsigned("No signature was delivered, so none can be damaged.");
     const damaged = editTurns(control.conversation, "all", { kind: "change-signatures", change: damage });
     const { refusal, experiment, remedies } = await tryChange(target, damaged, control, "acceptance");
-    if (!refusal) return { outcome: "unchecked", experiment, summary: "The damaged signature was accepted (1 of 1)." };
+    if (!refusal) {
+      const summary = "The damaged signature was accepted (1 of 1).";
+      return (await judgeLoss(target, control)) ?? { outcome: "unchecked", experiment, summary };
+    }
+    const status = experiment.trials.seen[0]?.exchange.http.status ?? 0;
+    if (status >= 500) {
+      const refused = experiment.trials.seen.map((seen) => ({ ...seen, wrong: "wrapped" }));
+      return {
+        outcome: "wrapped",
+        experiment: observed(refused, [{ exchange: control }]),
+        summary: `The damaged signature was refused with status ${status} (2 of 2); the whole one was accepted. It said: ${refusal}`,
+        cause: "The server: the request was at fault, which calls for a 400.",
+      };
+    }
     return {
       outcome: "rejected",
       experiment,

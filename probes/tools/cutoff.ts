@@ -28,13 +28,14 @@ export default defineProbe({
   id: "cutoff",
   group: "tools",
   severity: "high",
-  requirement: "A call that is cut by the token cap is reported as cut.",
+  requirement: "The token cap is applied, and a call that it cuts is reported as cut.",
   method:
-    "The model is asked to store a value, 150 words and a second value, under a cap of 64 tokens. Where thinking uses that up, the cap is moved until it falls inside the call. The control has a generous cap. The model cannot see the cap, so only the server can make the two differ.",
+    "The model is asked to store a value, 150 words and a second value, under a cap of 64 tokens. Where thinking uses that up, the cap is moved until it falls inside the call. The control has a generous cap. The model cannot see the cap, so only the server can make the two differ. A reply with more than two visible words for each token of its cap ignored it.",
   impact: "The client runs half a call as if it were whole, and writes half a file.",
   outcomes: {
     reported: { status: "pass", title: "A cut reply says so" },
     disguised: { status: "fail", title: "A reply cut by the token cap is reported as finished" },
+    "cap-ignored": { status: "fail", defect: "token-cap-ignored", title: "The token cap is ignored" },
   },
   alsoStreamed: true,
   async run(target) {
@@ -42,6 +43,7 @@ export default defineProbe({
     const trial = async (): Promise<Observation> => {
       const exchange = await cutInsideCall(target, cap);
       cap = exchange.conversation.maxTokens ?? cap;
+      if (overruns(exchange)) return { exchange, wrong: "cap-ignored" };
       if (saysCut(exchange) || exchange.stop === "failed") return { exchange };
       if (exchange.stop === "missing")
         throw new NoVerdict("blocked", "The reply has no stop reason at all.", { blockedBy: "finish-reason" });
@@ -60,6 +62,16 @@ export default defineProbe({
         experiment,
         summary: `${trials.right()} replies that were cut inside a call said so.`,
       };
+    if (fault.wrong === "cap-ignored") {
+      const sizes = `${visibleWords(fault.exchange)} words under a cap of ${fault.exchange.conversation.maxTokens} tokens`;
+      const summary = `${trials.wrong("cap-ignored")} replies ran far past the cap, such as ${sizes}.`;
+      return {
+        outcome: "cap-ignored",
+        experiment,
+        summary,
+        cause: "The server: a model cannot exceed a cap that is applied.",
+      };
+    }
     const { stopReason, turn } = fault.exchange;
     const repaired = turn.calls.some((call) => call.arguments) ? " The cut call came as valid JSON." : "";
     return {
@@ -73,6 +85,16 @@ export default defineProbe({
 
 const saysCut = ({ stop, stopReason = "" }: Exchange): boolean =>
   stop === "length" || /length|max|token.?limit/i.test(stopReason);
+
+/** Reasoning is left out, since some vendors do not count it against the cap. */
+function visibleWords({ turn }: Exchange): number {
+  const said = [withoutReasoning(turn.text), ...turn.calls.map((call) => call.argumentsText)];
+  return said.join(" ").match(/\S+/g)?.length ?? 0;
+}
+
+/** A word takes at least one token. The margin is for a server that lets a reply run on a little. */
+const overruns = (exchange: Exchange): boolean =>
+  visibleWords(exchange) > 2 * (exchange.conversation.maxTokens ?? Infinity);
 
 async function askUnder(target: Target, maxTokens: number | undefined) {
   const [first, last] = [newCode(), newCode()];
@@ -95,11 +117,13 @@ async function cutInsideCall(target: Target, startingCap: number): Promise<Excha
     const { exchange, begun, whole } = await askUnder(target, cap);
     const { refusal, outputTokens } = exchange;
     if (refusal) throw new NoVerdict("unsupported", `The capped request ended in an open error: ${refusal.message}`);
+    if (overruns(exchange)) return exchange;
     if (saysCut(exchange) && !begun) {
       tooSmall = cap;
       cap = hasFitted ? cap + halfCall : cap * 4;
     } else if (whole && isFinished(exchange)) {
-      if (cap <= firstCap) throw new NoVerdict("unsupported", `The cap of ${cap} tokens was not applied.`);
+      if (cap <= firstCap)
+        throw new NoVerdict("weak-model", "The model shortened the text, so that it fitted under the cap.");
       hasFitted = true;
       cap = Math.max(firstCap, outputTokens ? outputTokens - halfCall : Math.floor((tooSmall + cap) / 2));
     } else return exchange;

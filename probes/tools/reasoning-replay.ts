@@ -14,6 +14,7 @@ import {
   type Turn,
   withLabels,
 } from "../../src/kit.ts";
+import { judgeDemand } from "./reasoning-demanded.ts";
 
 export default defineProbe({
   id: "reasoning-replay",
@@ -21,7 +22,7 @@ export default defineProbe({
   severity: "medium",
   requirement: "Unsigned reasoning that is replayed with a call reaches the model's next step.",
   method:
-    "A note with a value is appended to the reasoning of the turn that made the call, and the model is asked for it. The control puts the note in the turn's visible text. A model may decline to quote its reasoning, so the reported input tokens decide. Signed reasoning is never edited.",
+    "A note with a value is appended to the reasoning of the turn that made the call, and the model is asked for it. The control puts the note in the turn's visible text. A model may decline to quote its reasoning, so the reported input tokens decide. Signed reasoning is never edited. An unchanged replay that is refused for lack of the reasoning that it holds needs no control.",
   impact: "The model starts each step without its own plan, and long tool chains get worse with no error.",
   outcomes: {
     delivered: { status: "pass", title: "Replayed reasoning reaches the model" },
@@ -31,6 +32,11 @@ export default defineProbe({
       title: "Replayed reasoning is discarded, though the model is meant to get it back",
     },
     discarded: { status: "warn", defect: "reasoning-replay", title: "Replayed reasoning is discarded" },
+    "not-forwarded": {
+      status: "fail",
+      defect: "reasoning-not-forwarded",
+      title: "Reasoning that was sent back is dropped, and then demanded",
+    },
   },
   needs: "unsigned-reasoning",
   async run(target) {
@@ -38,6 +44,9 @@ export default defineProbe({
       reasoning !== "" && (signatures.length === 0 || hasTrait("never-signs", target.model));
     if (!isEditable((await open(target, withLabels)).turn))
       throw new NoVerdict("not-applicable", "The turn has no unsigned reasoning.");
+
+    const demanded = await judgeDemand(target);
+    if (demanded) return demanded;
 
     const noted = async (value: string, which: number, ...more: Edit[]) => {
       const opening = await open(target, withLabels, which);

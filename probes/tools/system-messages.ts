@@ -15,6 +15,7 @@ export default defineProbe({
     delivered: { status: "pass", title: "Every system message reaches the model" },
     dropped: { status: "fail", defect: "system-messages", title: "System messages are lost when there are several" },
   },
+  dependsOn: ["system-prompt"],
   run: (target) =>
     deliver(target, {
       slots: { first: "the first system message", second: "the second system message" },

@@ -90,7 +90,7 @@ export default defineProbe({
       title: "A JSON response format turns tools off",
     },
   },
-  dependsOn: ["response-cache"],
+  dependsOn: ["tool-definitions", "response-cache"],
   run: (target) => judge(target, forced),
   variants: {
     required: { run: (target) => judge(target, required) },

@@ -4,6 +4,7 @@ import {
   defineProbe,
   deliver,
   type Exchange,
+  isBareCrash,
   label,
   NoVerdict,
   observe,
@@ -44,7 +45,14 @@ export default defineProbe({
     refused: { status: "fail", defect: "valid-history", title: "A valid history is refused" },
     "result-lost": { status: "fail", defect: "history-result-lost", title: "A result in a valid history is lost" },
   },
-  dependsOn: ["call-ids-refused", ...spoilReplays, "response-cache"],
+  dependsOn: [
+    "call-ids-refused",
+    "reasoning-not-forwarded",
+    ...spoilReplays,
+    "response-cache",
+    "earlier-calls",
+    "parallel-call-lost",
+  ],
   run: (target) =>
     deliver(target, {
       slots: { first: "the first of two results", second: "the second of two results" },
@@ -139,6 +147,7 @@ async function ownTurn(target: Target): Promise<Verdict<"accepted" | "refused">>
       summary: `${trials.right()} unchanged replays of one call were accepted.`,
     };
   const { kind, message } = fault.exchange.refusal ?? {};
+  if (isBareCrash(fault.exchange)) throw new NoVerdict("replay-refused", `Unchanged replays failed: ${message}`);
   if (kind === "context-length") throw new NoVerdict("unsupported", `The context is too small: ${message}`);
   const summary = `${trials.wrong()} unchanged replays of one call were refused; ${controls.right()} openings were accepted. It said: ${message}`;
   return { outcome: "refused", experiment, summary };

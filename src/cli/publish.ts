@@ -10,7 +10,7 @@ import { type Change, changesIn } from "../results/changes.ts";
 import type { News } from "../results/exit-code.ts";
 import { emptyHistory, fold } from "../results/fold.ts";
 import { checkRoom, foreignFile, syncFiles } from "../results/folder.ts";
-import { lostKeys, refuseFutureDate, superseded } from "../results/gaps.ts";
+import { barelyDecided, lostKeys, refuseFutureDate, superseded } from "../results/gaps.ts";
 import { type History, isBefore } from "../results/history.ts";
 import { withLock } from "../results/lock.ts";
 import { restoreModelNames } from "../results/migrate.ts";
@@ -59,7 +59,7 @@ export async function publish(run: Run, out: string, env: NodeJS.ProcessEnv, par
       const changes = parts.flatMap((part) => fold(history, part));
       // The newest shard alone does not say whether all of them finished.
       if (run.interrupted) history.interrupted = true;
-      gaps = lostKeys(history, run);
+      gaps = [...lostKeys(history, run), ...barelyDecided(run)];
       // History first: every other file can be made again.
       writeStored(out, "history.json", history);
       news = { report: buildReport(history, publicName(out)), changes };
@@ -92,7 +92,7 @@ export function rebuild(out: string): Promise<Published & { results: Result[] }>
     const { cases } = writeReports(out, buildReport(history, publicName(out)), latest?.results);
     const since = latest?.startedAt ?? history.updatedAt;
     const changes = changesIn(cases).filter(({ at }) => !isBefore(at, since));
-    const gaps = latest ? lostKeys(history, latest) : [];
+    const gaps = latest ? [...lostKeys(history, latest), ...barelyDecided(latest)] : [];
     if (latest?.interrupted) gaps.push("the latest run was interrupted.");
     return { results: latest?.results ?? cases.map(({ result }) => result), changes, gaps, site: frontPage(out) };
   });

@@ -36,10 +36,14 @@ export const refusalKinds = [
   "refused",
 ] as const;
 
+/** How a request steadily failed while others worked, where that was no open refusal. */
+export type Crash = "server-error" | "wrapped-refusal" | "unreadable";
+
 /** The endpoint understood the request and turned it down. Unlike an outage, that is something measured. */
 export interface Refusal {
   kind: (typeof refusalKinds)[number];
   message: string;
+  crash?: Crash;
 }
 
 /** A request and what became of it. A refused one has a blank turn. */
@@ -47,7 +51,7 @@ export interface Exchange extends Reply {
   conversation: Conversation;
   streamed: boolean;
   refusal?: Refusal;
-  /** The times are those of `performance.now()`. */
+  /** The times are those of `performance.now()`. The status is 0 where the connection broke. */
   http: { request: string; status: number; reply: Uint8Array; curl(): string; sentAt: number; endedAt: number };
 }
 

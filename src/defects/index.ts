@@ -1,7 +1,9 @@
 // The catalogue of defects. A finding is one of these, seen on one or more targets.
 
 import type { DefectText, ProbeText } from "../results/run.ts";
+import { arrivalDefects } from "./arrival.ts";
 import { clientDefects } from "./clients.ts";
+import { crashDefects } from "./crashes.ts";
 import { pairingDefects } from "./pairing.ts";
 import { replyDefects } from "./replies.ts";
 import { requestDefects } from "./requests.ts";
@@ -12,6 +14,8 @@ import { streamDefects } from "./streams.ts";
 export const defects = {
   ...pairingDefects,
   ...signatureDefects,
+  ...arrivalDefects,
+  ...crashDefects,
   ...requestDefects,
   ...replyDefects,
   ...streamDefects,

@@ -1,9 +1,17 @@
 // Which defects could account for the way that a case ended, and which cases would show them.
 
-import { spoilControls, spoilOpenings, spoilStreams } from "../defects/dependencies.ts";
+import { breakageIn } from "../conversation/crash.ts";
+import { type Exchange, isUnended } from "../conversation/exchange.ts";
+import {
+  crashesOfRequests,
+  crashesOfStreams,
+  spoilControls,
+  spoilOpenings,
+  spoilStreams,
+} from "../defects/dependencies.ts";
 import { defectOf } from "../results/run.ts";
 import { type Case, casesOf, isStreamed, type Probe } from "./probe.ts";
-import { type Finished, isAccusation } from "./result.ts";
+import { type Finished, isAccusation, statusOf } from "./result.ts";
 
 export interface Catalogue {
   probes: Probe[];
@@ -17,19 +25,46 @@ export interface Cause {
 }
 
 const failedControl = ["weak-model", "thin-evidence", "not-shown", "replay-refused"];
+const unconcerned = ["not-applicable", "unsigned"];
 const failedOpening = ["no-tool-call", "no-parallel-calls"];
 
 /** In order of precedence, which the order of the probes has no part in. */
 export function causesOf(finished: Finished, catalogue: Catalogue): Cause[] {
+  const broken = brokenRepliesOf(finished);
+  const crashes = (defects: string[]): Cause[] =>
+    defects.map((defect) => ({
+      defect,
+      witnesses: casesShowing(defect, catalogue.probes).filter(
+        // A probe that provokes refusals says nothing about those of valid requests.
+        ({ probe }) => probe !== finished.case.probe && !probe.provokes,
+      ),
+    }));
+  return [
+    ...crashes(broken.some(({ streamed }) => streamed) ? crashesOfStreams : []),
+    ...otherCausesOf(finished, catalogue),
+    // An accusation names its own kind of crash more exactly.
+    ...crashes(broken.length > 0 && !isAccusation(finished) ? crashesOfRequests : []),
+  ];
+}
+
+/** The broken replies that may have kept a case from its verdict, or that its accusation rests on. */
+export function brokenRepliesOf(finished: Finished): Exchange[] {
+  const { verdict, log } = finished;
+  const fault = verdict.experiment?.fault?.exchange;
+  if (isAccusation(finished)) return fault && ![undefined, "empty"].includes(breakageIn(fault)) ? [fault] : [];
+  if (verdict.outcome === "bad-response") return log.filter(isUnended);
+  const lacksVerdict = ["untestable", "inconclusive"].includes(statusOf(finished) ?? "");
+  return lacksVerdict && !unconcerned.includes(verdict.outcome) ? log.filter(breakageIn) : [];
+}
+
+function otherCausesOf(finished: Finished, catalogue: Catalogue): Cause[] {
   const { case: own, verdict } = finished;
   const { probes, stream } = catalogue;
   const streamed = isStreamed(own, stream);
   const shownBy = (defects: string[], counts: (witness: Case) => boolean = () => true): Cause[] =>
     defects.map((defect) => ({
       defect,
-      witnesses: probes
-        .filter((probe) => defectsOf(probe).includes(defect))
-        .flatMap(casesOf)
+      witnesses: casesShowing(defect, probes)
         // What goes wrong in a stream says nothing of an unstreamed request.
         .filter((witness) => (streamed || !isStreamed(witness, stream)) && counts(witness)),
     }));
@@ -57,11 +92,14 @@ export function causesOf(finished: Finished, catalogue: Catalogue): Cause[] {
   if (failedOpening.includes(verdict.outcome)) return [...shownBy(ofStreams, inStreams), ...shownBy(spoilOpenings)];
   if (!failedControl.includes(verdict.outcome)) return [];
   const ofControls = [...spoilControls, ...declared(probes, (withdraws) => withdraws !== "streamed")];
-  return [...shownBy(ofStreams, inStreams), ...shownBy(ofControls)];
+  return [...shownBy(ofStreams, inStreams), ...shownBy(ofControls), ...shownBy(own.probe.dependsOn ?? [], isGeneral)];
 }
 
 /** A probe's plainest case, streamed or not. */
 export const isGeneral = ({ variant }: Case): boolean => variant === undefined || variant === "streamed";
+
+const casesShowing = (defect: string, probes: Probe[]): Case[] =>
+  probes.filter((probe) => defectsOf(probe).includes(defect)).flatMap(casesOf);
 
 const defectsOf = (probe: Probe): string[] => Object.keys(probe.outcomes).flatMap((id) => defectOf(probe, id) ?? []);
 

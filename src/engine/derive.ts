@@ -1,18 +1,21 @@
 // One defect is one finding: from raw verdicts to those that are published. Nothing here sends a request.
 
+import { breakageIn, breaksAlike, isCrash } from "../conversation/crash.ts";
+import { crashesOfRequests, crashesOfStreams } from "../defects/dependencies.ts";
 import { defectOf } from "../results/run.ts";
-import { type Catalogue, causesOf, isGeneral } from "./causes.ts";
+import { brokenRepliesOf, type Catalogue, causesOf, isGeneral } from "./causes.ts";
 import { type Case, caseName } from "./probe.ts";
 import { type Finished, isAccusation, statusOf } from "./result.ts";
 
 /** Raw verdicts, by the name of their case. */
 export type Verdicts = ReadonlyMap<string, Finished>;
 
-const blamesModel = ["weak-model", "no-tool-call", "blocked"];
+const blamesModel = ["weak-model", "no-tool-call", "replay-refused", "blocked"];
 
 /** The cases that must still run before `finished` may accuse the endpoint or blame the model. */
 export function missingWitnesses(finished: Finished, verdicts: Verdicts, catalogue: Catalogue): Case[] {
-  if (!isAccusation(finished) && !blamesModel.includes(finished.verdict.outcome)) return [];
+  const blames = isAccusation(finished) || blamesModel.includes(finished.verdict.outcome);
+  if (!blames && brokenRepliesOf(finished).length === 0) return [];
   // Where the run streams everything, the basic case is the streamed one.
   const isNeeded = (each: Case) => isGeneral(each) && !(catalogue.stream && each.variant);
   return causesOf(finished, catalogue)
@@ -23,7 +26,7 @@ export function missingWitnesses(finished: Finished, verdicts: Verdicts, catalog
 /** The verdict as it is published: as it was, or blocked by the defect at the root of it. */
 export function derive(finished: Finished, verdicts: Verdicts, catalogue: Catalogue): Finished {
   const root = rootCause(finished, verdicts, catalogue, []);
-  if (!root) return finished;
+  if (!root) return withoutPassingCrash(finished);
   const { probe } = root.case;
   const { outcome, summary } = root.verdict;
   // An outage kept a possible cause from being checked, so the accusation cannot be made yet.
@@ -37,6 +40,30 @@ export function derive(finished: Finished, verdicts: Verdicts, catalogue: Catalo
   return { ...finished, counts: undefined, verdict };
 }
 
+/** A crash that its own probe could not repeat was an outage, and no refusal. */
+function withoutPassingCrash(finished: Finished): Finished {
+  const crash = statusOf(finished) === "untestable" && brokenRepliesOf(finished).find(isCrash);
+  if (!crash) return finished;
+  const outcome = crash.http.status >= 500 ? "overloaded" : "bad-response";
+  const summary = `A request kept failing, and was not shown to be the cause: ${crash.refusal?.message}`;
+  return { ...finished, counts: undefined, verdict: { outcome, summary } };
+}
+
+/** The accusation that gives this crash a more exact name. A crash of streams has none, unless they are only empty. */
+function moreExact(finished: Finished, verdicts: Verdicts): Finished | undefined {
+  const fault = finished.verdict.experiment?.fault?.exchange;
+  const names = (each: Finished, defects: string[]) =>
+    defects.includes(defectOf(each.case.probe, each.verdict.outcome) ?? "");
+  const all = [...crashesOfRequests, ...crashesOfStreams];
+  if (!fault || !names(finished, breakageIn(fault) === "empty" ? all : crashesOfRequests)) return undefined;
+  return [...verdicts.values()]
+    .sort((one, other) => caseName(one.case).localeCompare(caseName(other.case)))
+    .find((other) => {
+      const theirs = other.verdict.experiment?.fault?.exchange;
+      return theirs && isAccusation(other) && !names(other, all) && breaksAlike(fault, theirs);
+    });
+}
+
 /** `path` holds the cases that this one may be the cause of, since users' probes can depend on each other in a circle. */
 function rootCause(
   finished: Finished,
@@ -44,6 +71,8 @@ function rootCause(
   catalogue: Catalogue,
   path: Finished[],
 ): Finished | undefined {
+  const exact = moreExact(finished, verdicts);
+  if (exact && !path.includes(exact)) return rootCause(exact, verdicts, catalogue, [...path, finished]) ?? exact;
   let unchecked: Finished | undefined;
   for (const { defect, witnesses } of causesOf(finished, catalogue)) {
     for (const witness of witnesses.flatMap((each) => verdicts.get(caseName(each)) ?? [])) {

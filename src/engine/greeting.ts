@@ -41,6 +41,8 @@ async function open(session: Session, streamed: boolean): Promise<Session> {
   if (aboutTools.test(message) && otherRoutes(session.endpoint.provider, message).length === 0) {
     throw new NoVerdict("unsupported", `Tools are refused: ${message}`);
   }
+  // A crash is a finding, and other kinds of request may work.
+  if (refusal.crash) return session;
   const summary = `The first request was refused, though one without tools works: ${message} Check the model, dialect and body.`;
   throw new Failure("request-refused", summary, message);
 }

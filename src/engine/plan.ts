@@ -30,6 +30,8 @@ export interface PlannedTarget {
 }
 
 const requestsPerCase = 80;
+/** For cases that run unasked, to find what spoiled another. */
+const requestsForCauses = 120;
 const requestsPerTarget = 1000;
 
 export function plan(config: Config, selection: Selection): PlannedTarget[] {
@@ -43,7 +45,7 @@ export function plan(config: Config, selection: Selection): PlannedTarget[] {
     .filter(({ provider }) => inShard?.has(provider.name) ?? true)
     .map((target) => {
       const applicable = cases.filter((each) => !each.variant || canRun(target.provider, each));
-      const budget = Math.min(applicable.length * requestsPerCase, requestsPerTarget) * scale;
+      const budget = Math.min(applicable.length * requestsPerCase + requestsForCauses, requestsPerTarget) * scale;
       return { ...target, cases: applicable, budget };
     });
 }

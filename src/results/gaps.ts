@@ -1,8 +1,9 @@
 // What keeps a green run from being a promise: things that should have been measured and were not, and wrong clocks.
 
+import { groupBy } from "../group.ts";
 import { UsageError } from "../usage-error.ts";
-import { caseKey, type History, isBefore } from "./history.ts";
-import type { Run } from "./run.ts";
+import { caseKey, type History, isBefore, targetKey } from "./history.ts";
+import { isProblem, type Run } from "./run.ts";
 
 /** One sentence for each provider that had verdicts and now lacks a key. */
 export function lostKeys(history: History, run: Run): string[] {
@@ -17,6 +18,20 @@ export function lostKeys(history: History, run: Run): string[] {
       `${provider} was measured before, and now lacks a key. ${summary} Or remove it from the config.`,
   );
   return [...new Set(sentences)];
+}
+
+const inapplicable = ["not-applicable", "not-configured", "no-key", "unsigned"];
+
+/** One sentence for each target of which a run of the whole suite decided under a quarter. */
+export function barelyDecided({ catalogue, probes, results }: Run): string[] {
+  if (!catalogue?.every((id) => probes.some((probe) => probe.id === id))) return [];
+  const applicable = results.filter(({ outcome }) => !inapplicable.includes(outcome));
+  return [...groupBy(applicable, targetKey).values()].flatMap((cases) => {
+    const decided = cases.filter((each) => each.status === "pass" || isProblem(each) || each.expected).length;
+    const [first] = cases;
+    if (!first || decided * 4 >= cases.length) return [];
+    return `${first.provider} ${first.model}: only ${decided} of ${cases.length} cases were decided.`;
+  });
 }
 
 /** Says so if history already has newer checks than some of this run's, which are then ignored. */

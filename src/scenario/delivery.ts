@@ -33,7 +33,7 @@ export interface Delivery<Slot extends string, Outcome extends string> {
   twinIs: string;
   remedy?: RemedyId;
   arrived: Outcome;
-  lost: Outcome;
+  lost: Outcome | ((missing: Slot[]) => Outcome);
   /** The outcome of a refusal. Without one, the feature is optional and the probe `untestable`. */
   refused?(refusal: Refusal): Outcome | undefined;
   /** The outcome when the request is openly too long. */
@@ -116,10 +116,11 @@ export async function deliver<Slot extends string, const Outcome extends string>
 
   const summary = `${trials.wrong()} answers lacked what was in ${named(fault.missing)}; ${twins}.`;
   const reach = earlyReach ?? (await reachOf(fault));
+  const { missing } = earlyReach ? first : fault;
+  const lost = typeof delivery.lost === "function" ? delivery.lost(missing) : delivery.lost;
   if (reach === "dropped") {
-    const { missing } = earlyReach ? first : fault;
     const cause = `${delivery.suspect?.(missing) ?? "The server"}: padding ${named(missing)} leaves the reported input tokens as they were, while padding elsewhere raises them.`;
-    return { outcome: delivery.lost, experiment, remedies, summary, cause };
+    return { outcome: lost, experiment, remedies, summary, cause };
   }
   if (reach === "counted") return passedOver(experiment, summary);
   if (delivery.needsProof) {
@@ -130,5 +131,5 @@ export async function deliver<Slot extends string, const Outcome extends string>
     };
   }
   const cause = "The server or the model: the reported token counts could not tell which.";
-  return { outcome: delivery.lost, experiment, remedies, summary, cause };
+  return { outcome: lost, experiment, remedies, summary, cause };
 }

@@ -1,13 +1,14 @@
 import { type Output, only, type Reply, type Turn } from "./conversation.ts";
 import type { Exchange } from "./exchange.ts";
-import { claudeThinks } from "./families.ts";
+import { claudeThinks, claudeVersion } from "./families.ts";
 import { callItemId, newCallId, newId, reasoningItemId } from "./ids.ts";
 import { charactersPerToken } from "./render.ts";
 
-/** Claude and open models show their reasoning. Others that sign it hide its text. */
+/** Claude before 4.7 and open models show their reasoning. Others that sign it hide its text. */
 function usualReasoning({ request, behaviour: { signing, reasonsOpenly } }: Exchange): { text: string }[] {
   const isClaude = signing?.vendor === "anthropic";
-  if (isClaude ? claudeThinks(request) : reasonsOpenly) return [{ text: "Let me work out the next step." }];
+  const text = isClaude && (claudeVersion(request.model) ?? 0) >= 4.7 ? "" : "Let me work out the next step.";
+  if (isClaude ? claudeThinks(request) : reasonsOpenly) return [{ text }];
   return signing?.on === "reasoning" && !isClaude ? [{ text: "" }] : [];
 }
 

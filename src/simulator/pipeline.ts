@@ -4,7 +4,7 @@ import type { Exchange } from "./exchange.ts";
 import type { Fault } from "./faults/fault.ts";
 import { plan, speak } from "./model/index.ts";
 import { callableTools } from "./model/permission.ts";
-import { countInputTokens, render } from "./render.ts";
+import { countInputTokens, countSignedTokens, render } from "./render.ts";
 import type { Setup } from "./settings.ts";
 import { checkSignatures, sign } from "./signatures.ts";
 import { remember } from "./stored-responses.ts";
@@ -25,7 +25,7 @@ export async function answer(exchange: Exchange, faults: Fault[], { script, allo
 
   const turn = (await script?.(request)) ?? modelTurn(prompt, callable, exchange, faults);
 
-  const reply = compose(turn, exchange, countInputTokens(prompt));
+  const reply = compose(turn, exchange, countInputTokens(prompt) + countSignedTokens(exchange));
   sign(reply, exchange);
   for (const fault of faults) await fault.reply?.(reply, exchange);
   remember(reply, exchange);

@@ -1,6 +1,7 @@
 import { isOutput, type Part, type Prompt, turnStart } from "./conversation.ts";
 import type { Exchange } from "./exchange.ts";
 import { isObject, readJson, writeJson } from "./json.ts";
+import { isDummySignature } from "./signatures.ts";
 
 export const charactersPerToken = 4;
 
@@ -55,4 +56,10 @@ export function countInputTokens({ messages, tools }: Prompt): number {
     ...messages.map(({ role, parts }) => `<${role}>${parts.map(spelled).join("\n")}`),
   ];
   return Math.ceil(text.join("\n").length / charactersPerToken);
+}
+
+/** Vendors turn the current turn's signatures back into reasoning, and count that as input. */
+export function countSignedTokens({ request: { messages }, behaviour }: Exchange): number {
+  const parts = behaviour.signing ? messages.slice(turnStart(messages) + 1).flatMap((message) => message.parts) : [];
+  return 20 * parts.filter((part) => isOutput(part) && part.signature && !isDummySignature(part.signature)).length;
 }

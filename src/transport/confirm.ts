@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import { type Conversation, user } from "../conversation/conversation.ts";
 import type { Outage } from "../dialects/errors.ts";
+import { crashIn } from "./crashes.ts";
 import { doubtAbout } from "./doubt.ts";
 import type { Lane, Reservation } from "./lane.ts";
 import { backoffMs } from "./pace.ts";
@@ -26,7 +27,7 @@ const outageMs = 3000;
 const cooldownMs = 70_000;
 
 /**
- * Evidence needs a working endpoint. A refusal, an empty reply or a notice is handed on only if a known-good request
+ * Evidence needs a working endpoint. A refusal, a crash, an empty reply or a notice is handed on only if a known-good request
  * works after it and the trouble then comes again. If the known-good request fails too, it is an outage.
  */
 export class Confirmer {
@@ -51,6 +52,7 @@ export class Confirmer {
       const attempt = previous?.alone
         ? await this.#sendAlone(request, previous.attempt, reservation)
         : await this.#track(request, reservation);
+      if (previous) this.sender.troubles.retried(previous.attempt, attempt);
       const doubt = doubtAbout(attempt, request.conversation);
       if (doubt === undefined) return attempt;
       if (attempt.problem && isRefusal(attempt.problem)) this.#refusedAt = attempt.endedAt;
@@ -136,12 +138,13 @@ export class Confirmer {
   }
 
   /** Each is new to the endpoint, since a cache could answer an old one during an outage. */
-  #knownGood({ streamed }: Attempt): Sendable {
+  #knownGood(troubled: Attempt): Sendable {
     const ticket = `T${randomInt(10_000, 100_000)}`;
     const [prompt] = this.#opening?.conversation.messages ?? [];
     if (!this.#opening || prompt?.role !== "user") {
       const echo = user(`Repeat this JSON exactly, as plain text:\n{"ticket":"${ticket}"}`);
-      return { conversation: { messages: [echo] }, streamed: streamed && !this.sender.hasAnswered(false) };
+      const streamed = troubled.streamed && !this.sender.hasAnswered(false) && !crashIn(troubled);
+      return { conversation: { messages: [echo] }, streamed };
     }
     const messages = [user(`This is ticket ${ticket}. ${prompt.text}`)];
     return { ...this.#opening, conversation: { ...this.#opening.conversation, messages } };

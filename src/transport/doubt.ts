@@ -1,6 +1,7 @@
 // An outage can look like a refusal, or like an answer. This tells the replies that a working model gave from the rest.
 
 import type { Conversation } from "../conversation/conversation.ts";
+import { withoutParticulars } from "../conversation/crash.ts";
 import type { Reply } from "../conversation/exchange.ts";
 import type { Attempt } from "./sender.ts";
 
@@ -8,9 +9,12 @@ import type { Attempt } from "./sender.ts";
 export function doubtAbout(attempt: Attempt, conversation: Conversation): string | undefined {
   if (attempt.problem?.kind === "bad-generation") return undefined;
   if (!attempt.problem && isFromModel(attempt.reply, conversation)) return undefined;
+  return troubleIn(attempt);
+}
+
+export function troubleIn(attempt: Attempt): string {
   const said = attempt.problem ? attempt.problem.message : attempt.reply.turn.text;
-  // Request ids, times and amounts differ each time.
-  return `${attempt.http?.status} ${said.slice(0, 500).replace(/\S*\d\S*/g, "")}`;
+  return `${attempt.http?.status} ${withoutParticulars(said)}`;
 }
 
 /** Names in mid-sentence, such as a city, the codes that canary makes up, and names of tools. */

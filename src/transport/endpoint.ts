@@ -8,6 +8,7 @@ import { writeJson } from "../json.ts";
 import type { Access } from "./access.ts";
 import { BodyWriter, type Encoded } from "./body-writer.ts";
 import { Confirmer, type Scope, type Sendable } from "./confirm.ts";
+import { crashIn } from "./crashes.ts";
 import { header } from "./http.ts";
 import type { Lane, Reservation } from "./lane.ts";
 import type { Network } from "./network.ts";
@@ -41,16 +42,16 @@ export class Endpoint {
     const attempt = await this.#confirmer.send({ conversation, streamed }, scope);
     const { http, text, sentAt, endedAt } = attempt;
     const reply = attempt.problem ? this.#refused(attempt) : attempt.reply;
-    if (!reply || !http) return this.#sender.fail(attempt);
+    if (!reply) return this.#sender.fail(attempt);
 
-    const requestId = header(http, "x-request-id", "request-id", "x-amzn-requestid", "x-litellm-call-id");
+    const requestId = http && header(http, "x-request-id", "request-id", "x-amzn-requestid", "x-litellm-call-id");
     const curl = () => this.access.curl(this.dialect.path(this.model, streamed));
     const exchange = {
       ...reply,
       conversation,
       streamed,
       served: { ...reply.served, requestId: requestId ?? reply.served.requestId },
-      http: { request: text, status: http.status, reply: http.bytes, curl, sentAt, endedAt },
+      http: { request: text, status: http?.status ?? 0, reply: http?.bytes ?? new Uint8Array(), curl, sentAt, endedAt },
     };
     this.network.options.onExchange?.(exchange);
     return exchange;
@@ -68,7 +69,8 @@ export class Endpoint {
       if (!problem) this.writer.accepted(encoded);
       if (!problem) return attempt;
       if (this.writer.adaptTo(problem, encoded, sender.hasAnswered(streamed))) continue;
-      if (problem.limit === "size" || (!isRefusal(problem) && !sender.hasAnswered())) sender.fail(attempt);
+      const mayConcernRequest = isRefusal(problem) || sender.hasAnswered() || sender.mayBeCrash(attempt);
+      if (problem.limit === "size" || !mayConcernRequest) sender.fail(attempt);
       if (problem.kind !== "refused" || reservation) return attempt;
 
       this.#search ??= this.writer
@@ -81,15 +83,23 @@ export class Endpoint {
     }
   }
 
-  /** By now a known-good request has worked, so a steady 500 or 404 is a refusal with the wrong status. */
-  #refused({ problem, http }: Attempt): (Reply & Pick<Exchange, "refusal">) | undefined {
+  /** By now a known-good request has worked, so steady trouble is about this request. */
+  #refused(attempt: Attempt): (Reply & Pick<Exchange, "refusal">) | undefined {
+    const { problem, http } = attempt;
     if (!problem) return undefined;
     const quoted = this.#sender.quotable(problem.message);
-    const crashed = mayBeRefusal({ kind: problem.kind, status: http?.status });
-    if (!isRefusal(problem) && !crashed) return undefined;
-    const refusal = isRefusal(problem)
-      ? { kind: problem.kind, message: quoted }
-      : { kind: "refused" as const, message: `HTTP ${http?.status}, ${quoted}` };
+    const status = http?.status ?? 200;
+    const isSteady =
+      isRefusal(problem) || mayBeRefusal({ kind: problem.kind, status }) || this.#sender.mayBeCrash(attempt);
+    if (!isSteady) return undefined;
+    const crash = crashIn(attempt);
+    if (crash) this.#sender.troubles.cameAgain(attempt);
+    const isPlain = status === 200 || (isRefusal(problem) && !crash);
+    const refusal = {
+      kind: isRefusal(problem) ? problem.kind : ("refused" as const),
+      message: isPlain ? quoted : `HTTP ${status}, ${quoted}`,
+      crash,
+    };
     return { turn: blankTurn, stop: "failed", deviations: [], served: { upstream: problem.upstream }, refusal };
   }
 }

@@ -7,6 +7,7 @@ import type { Outage, Problem } from "../dialects/errors.ts";
 import { readReply } from "../dialects/reply.ts";
 import { clip, oneLine } from "../text.ts";
 import type { Access } from "./access.ts";
+import { crashIn, TroubleRecord } from "./crashes.ts";
 import { type Cause, explainOutage, Failure } from "./failure.ts";
 import { Health } from "./health.ts";
 import { type HttpProblem, type HttpReply, header, post } from "./http.ts";
@@ -38,8 +39,11 @@ const userAgent = `${manifest.name}/${manifest.version}`;
 
 /** Gets one endpoint's requests past rate limits and passing trouble. */
 export class Sender {
+  readonly troubles = new TroubleRecord();
   readonly #dispatcher: Dispatcher;
   readonly #health = { plain: new Health(), streamed: new Health() };
+  /** An endpoint that has never answered gets only one round of retries. */
+  #retriesRanOut = false;
   /** Rate limits since this endpoint was last served, and how many requests its provider had served by then. */
   #limits: { count: number; laneServed: number } | undefined;
 
@@ -58,21 +62,31 @@ export class Sender {
 
   /** Returns an answer, or trouble that may be about this one request. Throws `Failure` for any other. */
   async send(outgoing: Outgoing, reservation: Reservation | undefined): Promise<Attempt> {
+    let previous: Attempt | undefined;
     for (let count = 1; ; count++) {
       const attempt = await this.#pastRateLimits(outgoing, reservation);
+      if (previous) this.troubles.retried(previous, attempt);
+      previous = attempt;
       if (!attempt.problem || isRefusal(attempt.problem)) {
         this.#healthOf(outgoing.streamed).replied(!attempt.problem);
         return attempt;
       }
       const trouble = this.#trouble(attempt);
-      const waitMs = retryWaitMs(trouble, count);
+      const waitMs = this.#retriesRanOut && !this.hasAnswered() ? undefined : retryWaitMs(trouble, count);
       if (waitMs === undefined) {
-        if (trouble.limit === "size" || mayBeRefusal(trouble) || trouble.kind === "overloaded") return attempt;
+        this.#retriesRanOut = true;
+        const mayPass = trouble.kind === "overloaded";
+        if (trouble.limit === "size" || mayPass || mayBeRefusal(trouble) || this.mayBeCrash(attempt)) return attempt;
         this.fail(attempt);
       }
-      if (trouble.kind === "overloaded") await this.wait(waitMs, "an overload to pass");
+      if (trouble.kind === "overloaded" && waitMs > 0) await this.wait(waitMs, "an overload to pass");
       else await sleep(waitMs, this.network.signal);
     }
+  }
+
+  /** Trouble that a retry has once got past is bad luck, however often it comes. */
+  mayBeCrash(attempt: Attempt): boolean {
+    return crashIn(attempt) !== undefined && !this.troubles.hasPassed(attempt) && !stopsTarget(this.#trouble(attempt));
   }
 
   async wait(ms: number, reason: string): Promise<void> {
@@ -191,10 +205,18 @@ export class Sender {
     return streamed ? this.#health.streamed : this.#health.plain;
   }
 
-  #trouble({ http, problem }: Attempt): Trouble {
+  #trouble(attempt: Attempt): Trouble {
+    const { http, problem } = attempt;
     // Some vendors send Retry-After with every reply, so under 200 it means nothing.
     const asked = (http && http.status !== 200 ? retryAfterMs(http) : undefined) ?? problem?.retryAfterMs;
-    return { ...(problem as HttpProblem), status: http?.status, asked, everAnswered: this.hasAnswered() };
+    const everAnswered = this.hasAnswered();
+    return {
+      ...(problem as HttpProblem),
+      status: http?.status,
+      asked,
+      everAnswered,
+      steady: this.troubles.isSteady(attempt),
+    };
   }
 
   #failure(cause: Cause, attempt: Attempt): Failure {

@@ -34,6 +34,21 @@ const table = {
   "cut-arguments-at-tag": [["arguments suspected"]],
   "round-arguments": [["arguments rounded"]],
   "mangle-streamed-unicode": [["arguments altered"]],
+  "drop-tools": [["tool-definitions tools-lost"]],
+  "drop-parameters": [["tool-definitions parameters-lost"]],
+  "drop-system-prompt": [["system-prompt dropped"]],
+  "drop-earlier-calls": [["earlier-calls dropped"]],
+  "drop-parallel-calls": [["earlier-calls one-dropped"]],
+  "collapse-calls": [["earlier-calls one-dropped"]],
+  "drop-signed-reasoning": [["signature-corrupt dropped"], [anthropic, converse]],
+  "drop-textless-reasoning": [["signature-corrupt dropped"], [anthropic, converse], "claude-opus-5"],
+  "withhold-reasoning": [["reasoning-replay not-forwarded"], [chat], "deepseek-v4-pro"],
+  "ignore-token-cap": [["cutoff cap-ignored"]],
+  "crash-streams": [["stream-crash server-error"]],
+  "cut-stream": [["stream-crash broken"]],
+  "crash-on-tool-choice": [["request-crash server-error"], [chat]],
+  "wrap-schema-refusal": [["request-crash wrapped-refusal"], [chat]],
+  "empty-answers": [["request-crash broken"], [chat]],
   "drop-results": [["tool-result dropped"]],
   "drop-result-parts": [["tool-result part-lost"], withIds],
   "drop-error-flag": [["tool-result flag-lost"], [anthropic]],
@@ -194,7 +209,7 @@ describe.each(allDialects)("%s", (dialect) => {
 
 test("the tables cover every fault, and every finding but those that have tests of their own", () => {
   const elsewhere =
-    /^(bind-to-(model|key|route)|\w+-model|no-tool-calls|bad-key|no-quota|rate-limit|chat-only|cut-stream|refuse-.*)$/;
+    /^(bind-to-(model|key|route)|\w+-model|no-tool-calls|bad-key|no-quota|rate-limit|chat-only|refuse-.*)$/;
   expect(Object.keys(faults).filter((name) => !(name in table || name in harmless || elsewhere.test(name)))).toEqual(
     [],
   );
@@ -206,9 +221,11 @@ test("the tables cover every fault, and every finding but those that have tests 
   );
   expect(possible.filter((finding) => !tripped.includes(finding))).toEqual([
     asAtGoogle,
+    "signature-corrupt wrapped",
     "signature-cross-model rejected",
     "signature-cross-key rejected",
     "signature-cross-route rejected",
+    "request-crash silent",
     "reasoning-replay discarded",
     "tool-choice documented",
     "stream-assembly final-disagrees",

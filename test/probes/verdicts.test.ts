@@ -121,7 +121,7 @@ test("a stream's deviations are recorded on the verdicts that went on despite th
   });
 });
 
-test("a gateway that ends every stream after its token counts has no finish reason; one cut stream is an error", async () => {
+test("a gateway that ends every stream after its token counts has no finish reason; where it ends others, they are cut", async () => {
   const unended = (text) =>
     text.replace("data: [DONE]\n\n", "").replace(/"finish_reason":"\w+"/g, '"finish_reason":null');
   expect(await first([], "finish-reason:streamed", { baseUrl: await behind(unended) })).toMatchObject({
@@ -134,7 +134,7 @@ test("a gateway that ends every stream after its token counts has no finish reas
     { baseUrl: later, concurrency: 1 },
     { probe: ["arguments:streamed", "finish-reason:streamed"] },
   );
-  expect(verdicts(run)["finish-reason:streamed"]).toBe("error bad-response");
+  expect(verdicts(run, ["fail", "warn"])).toEqual({ "stream-crash": "fail broken" });
 });
 
 test("a response id that changes within its stream is a warning", async () => {
@@ -244,7 +244,7 @@ test("Gemini's empty ids on the compatible endpoint make order the design", asyn
   expect(run.results.map(({ outcome }) => outcome)).toEqual(["positional-by-design", "positional-by-design"]);
 });
 
-test("streams that are all cut short are an error, even with token counts on every chunk", async () => {
+test("streams that are all cut short are one finding, even with token counts on every chunk", async () => {
   const usage = '"usage":{"prompt_tokens":9,"completion_tokens":9},"choices"';
   const cut = (text, { stream }) =>
     stream ? text.slice(0, text.lastIndexOf("data:", text.indexOf('"index":1'))).replaceAll('"choices"', usage) : text;
@@ -252,8 +252,8 @@ test("streams that are all cut short are an error, even with token counts on eve
     { baseUrl: await behind(cut), concurrency: 1 },
     { probe: ["parallel-calls", "stream-assembly", "finish-reason"] },
   );
-  expect(verdicts(run, ["fail", "warn"])).toEqual({});
-  expect(verdicts(run)["stream-assembly"]).toBe("error bad-response");
+  expect(verdicts(run, ["fail", "warn"])).toEqual({ "stream-crash": "fail broken" });
+  expect(verdicts(run)["stream-assembly"]).toBe("untestable blocked");
 });
 
 const withoutCalls = (text) => text.replace(/"tool_calls":\[.*?\}\}\]/, '"tool_calls":[]');
@@ -267,7 +267,8 @@ test("ids are checked in the replies that call-ids fetches for itself", async ()
 });
 
 test("a reply without a call does not show that parallel calls were switched off", async () => {
-  const silent = (text, body) => (body.parallel_tool_calls === false ? withoutCalls(text) : text);
+  const silent = (text, body) =>
+    body.parallel_tool_calls === false ? withoutCalls(text).replace('"content":null', '"content":"No."') : text;
   expect(await first([], "tool-choice:no-parallel", { baseUrl: await behind(silent) })).toMatchObject({
     status: "untestable",
     outcome: "no-tool-call",

@@ -17,11 +17,12 @@ describe.each(allDialects)("%s", (dialect) => {
     expect([outcomes(run), run.usage.requests]).toEqual([[`error ${outcome}`], 1]);
   });
 
-  test("a stream that ends early is an error, and unstreamed probes go on", async () => {
+  test("streams that all end early are a finding, and unstreamed probes go on", async () => {
     const run = await probe({ dialect, baseUrl: await simulate("cut-stream") }, { probe: ["parallel-calls"] });
     expect(verdicts(run)).toEqual({
       "parallel-calls": "pass parallel",
-      "parallel-calls:streamed": "error bad-response",
+      "parallel-calls:streamed": "untestable blocked",
+      "stream-crash": "fail broken",
     });
   });
 });
@@ -177,7 +178,7 @@ test.each([
 
 test("retries end", async () => {
   const { baseUrl, seen } = await serve((_, response) => reply(response, 503, "busy", { "retry-after": "0" }));
-  expect([outcomes(await probe({ baseUrl })), seen.length]).toEqual([["error overloaded"], 4]);
+  expect([outcomes(await probe({ baseUrl })), seen.length]).toEqual([["error overloaded"], 5]);
 });
 
 test("requestsPerMinute spaces the requests", async () => {

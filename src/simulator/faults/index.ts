@@ -2,9 +2,11 @@ import { didYouMean } from "../../suggest.ts";
 import { oneLine } from "../../text.ts";
 import { UsageError } from "../../usage-error.ts";
 import { callFaults } from "./calls.ts";
+import { crashFaults } from "./crashes.ts";
 import { endpointFaults } from "./endpoint.ts";
 import type { Fault, Faults } from "./fault.ts";
 import { historyFaults } from "./history.ts";
+import { lossFaults } from "./losses.ts";
 import { modelFaults } from "./models.ts";
 import { pairingFaults } from "./pairing.ts";
 import { signatureFaults } from "./signatures.ts";
@@ -14,6 +16,8 @@ export const faults: Faults = {
   ...pairingFaults,
   ...modelFaults,
   ...signatureFaults,
+  ...lossFaults,
+  ...crashFaults,
   ...historyFaults,
   ...toolFaults,
   ...callFaults,

@@ -26,11 +26,17 @@ export function codeOf(result: Result | undefined): string {
   return code ?? (content && content.length <= 80 ? content : "NONE");
 }
 
-export function labels({ messages }: Prompt): Pair[] {
+export function labels({ messages, tools }: Prompt): Pair[] {
   const seen = messages
     .flatMap((message) => message.parts)
-    .flatMap((part) => (part.type === "result" ? part.texts : "text" in part ? [part.text] : []));
-  const found = [...seen.join("\n").matchAll(/the ([\w-]+) label is ([\w-]+)/gi)];
+    .flatMap((part) =>
+      part.type === "result" ? part.texts : part.type === "call" ? [part.args] : "text" in part ? [part.text] : [],
+    );
+  const found = [
+    ...[...tools.map(({ description }) => description), ...seen]
+      .join("\n")
+      .matchAll(/the ([\w-]+) label is ([\w-]+)/gi),
+  ];
   return [...new Map(found.map(([, name = "", value = ""]) => [`${name}=${value}`, [name, value] as Pair])).values()];
 }
 
