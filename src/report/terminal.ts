@@ -1,6 +1,7 @@
 // What `canary probe` prints: the answer first, then the findings, then what has no verdict and why.
 
 import chalk from "chalk";
+import { barelyDecided } from "../results/gaps.ts";
 import type { Result, Run } from "../results/run.ts";
 import { clip, oneLine, plural } from "../text.ts";
 import { type DatedCase, type Gap, gapsIn, gravity, groupsOf } from "./cases.ts";
@@ -18,9 +19,10 @@ export function terminalReport(run: Run, verbose = false): string {
   const { findings, rankings, rows } = report;
   const detailed = verbose || rows.length === 1 || findings.length <= mostInDetail;
   const notices = say.notices(report).map(({ label, text }) => wrap(`${label.toUpperCase()} ${text}`, ""));
+  const undecided = barelyDecided(run).map((sentence) => wrap(`UNDECIDED. ${sentence}`, ""));
   const headlines = new Set(rows.map((row) => row.findings[0]?.title));
   return [
-    notices.map((notice) => chalk.inverse(notice)).join("\n"),
+    [...notices, ...undecided].map((notice) => chalk.inverse(notice)).join("\n"),
     verbose && matrix(run),
     rankings.map((ranking) => rankingLines(ranking, report)).join("\n"),
     detailed

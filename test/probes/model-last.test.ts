@@ -216,5 +216,19 @@ test("a whole run that decides almost nothing says so first and exits with 3, an
   const run = (...more) => canary(["probe", "--base-url", baseUrl, "--model", "m", ...more], { cwd: scratch() });
   const [whole, narrow] = await Promise.all([run(), run("--probe", "tool-order")]);
   expect([whole.code, narrow.code]).toEqual([3, 0]);
-  expect(whole.stdout).toMatch(/Tools are refused/);
+  expect(whole.stdout).toMatch(/^UNDECIDED.* only 0 of \d+ cases[\s\S]*Tools are refused/);
+});
+
+describe.each([
+  ["drop-tools", "tool-definitions"],
+  ["drop-parameters", "tool-parameters-lost"],
+  ["drop-earlier-calls", "earlier-calls"],
+  ["collapse-calls", "parallel-call-lost"],
+  ["empty-answers", "reply-broken"],
+])("%s is found as the cause when only tool-order was asked for", (fault, defect) => {
+  test.each(allDialects)("%s", async (dialect) => {
+    const entry = { dialect, baseUrl: await simulate(fault), models: signingModels[dialect] };
+    const run = await probe(entry, { probe: ["tool-order"] });
+    expect([defects(run), run.results[0].blockedByDefect]).toEqual([[defect], defect]);
+  });
 });
