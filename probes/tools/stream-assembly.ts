@@ -144,13 +144,14 @@ function damageIn({ turn, called }: Opening, expectedCalls: number): keyof typeo
 async function judge(target: Target, scenario: Scenario): Promise<Verdict<Outcome>> {
   const first = await attemptOpening(target, scenario, 0);
   requireSupport(first);
-  const damaged = first.usable ? undefined : await findDamage(target, scenario);
-  if (damaged) return damaged;
-
   const count = Math.max(first.turn.calls.length > 1 ? 1 : 3, target.trials);
   const own = await Promise.all(
     Array.from({ length: count }, (_, attempt) => attemptOpening(target, scenario, attempt)),
   );
+  const compared = own.every(({ usable }) => usable) ? undefined : await compareModes(target, scenario);
+  const damaged = compared && damageShownBy(compared);
+  if (damaged) return damaged;
+
   if (scenario !== textFirst) await ownReplay(target).catch(unlessNoVerdict);
   // Each case takes the streams that are like its own, so that it finds the same when it is run alone.
   const applies = (exchange: Exchange) =>
@@ -164,19 +165,25 @@ async function judge(target: Target, scenario: Scenario): Promise<Verdict<Outcom
   }
 
   const streams = answered(target).filter(applies);
-  const experiment = observed(streams.map((exchange) => ({ exchange })));
+  // A pass counts against a stored fault of any kind, and only these streams could have shown damaged arguments.
+  const { trials } = compared ?? observed(own.map((exchange) => ({ exchange })));
+  const experiment = { trials };
   const untested = (summary: string) => ({ outcome: "thin-evidence" as const, experiment, summary });
   if (!streams.some(({ turn }) => turn.calls.length > 1))
     return untested("No stream held two calls, so their indexes were not tested.");
   if (scenario === textFirst && !streams.some(hasTextAndCalls))
     return untested("No stream had text before its calls, so that was not tested.");
-  return { outcome: "assembles", experiment, summary: `${experiment.trials.right()} streams assembled by index.` };
+  return {
+    outcome: "assembles",
+    experiment,
+    summary: `${streams.length} of ${streams.length} streams assembled by index.`,
+  };
 }
 
 const hasTextAndCalls = ({ turn }: Exchange): boolean =>
   turn.calls.length > 0 && withoutReasoning(turn.text).trim() !== "";
 
-async function findDamage(target: Target, scenario: Scenario): Promise<Verdict<Outcome> | undefined> {
+async function compareModes(target: Target, scenario: Scenario) {
   const plain = target.inMode(false);
   // A model that makes one call a turn is held to that.
   const expectedCalls = (await attemptOpening(plain, scenario, 0)).usable ? scenario.callCount : 1;
@@ -188,7 +195,10 @@ async function findDamage(target: Target, scenario: Scenario): Promise<Verdict<O
         opening.deviations.includes("invalid-arguments") ? "arguments-garbled" : damageIn(opening, expectedCalls),
       );
     };
-  const experiment = await compare(target, { trial: sample(target), control: sample(plain) });
+  return compare(target, { trial: sample(target), control: sample(plain) });
+}
+
+function damageShownBy(experiment: Awaited<ReturnType<typeof compareModes>>): Verdict<Outcome> | undefined {
   const { fault, trials, controls } = experiment;
   const outcome = fault?.wrong as keyof typeof damage;
   if (!fault || !(outcome in damage)) return undefined;

@@ -1,11 +1,10 @@
 // A verdict that differs from the stored one is tried again within the run, so that luck is not announced as a change.
 
 import type { Exchange } from "../conversation/exchange.ts";
-import { excludesFault, looksMended, notYetFixed, oneSighting, pool, trialsOf } from "../results/rate.ts";
-import { gravityOf, isProblem, type Tally } from "../results/run.ts";
+import { excludesFault, looksMended, notYetFixed, oneSighting, pool } from "../results/rate.ts";
+import { gravityOf, isProblem } from "../results/run.ts";
 import { isSameReading, isVerdict, type Standing } from "../results/standing.ts";
-import { countsOf } from "./experiment.ts";
-import { type Finished, statusOf } from "./result.ts";
+import { type Finished, statusOf, trialsIn } from "./result.ts";
 import { runCase } from "./run-case.ts";
 import { newView, type Session } from "./session.ts";
 
@@ -30,11 +29,6 @@ const readingOf = (finished: Finished) => ({
   status: statusOf(finished) ?? "error",
   outcome: finished.verdict.outcome,
 });
-
-function trialsIn(finished: Finished): Tally {
-  const { experiment } = finished.verdict;
-  return trialsOf({ ...readingOf(finished), counts: experiment ? countsOf(experiment) : finished.counts });
-}
 
 export async function recheck(first: Finished, stored: Standing, context: Rechecking): Promise<Finished> {
   const { streamed } = context;

@@ -2,7 +2,8 @@ import { isExpected } from "../config/expect.ts";
 import type { Provider } from "../config/provider.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import { endpointId } from "../results/endpoint.ts";
-import { type Counts, defectOf, type Evidence, type Result, type Status } from "../results/run.ts";
+import { trialsOf } from "../results/rate.ts";
+import { type Counts, defectOf, type Evidence, type Result, type Status, type Tally } from "../results/run.ts";
 import type { Measured } from "../results/standing.ts";
 import { publicModel } from "../secrets/accounts.ts";
 import { withPlaceholders } from "../secrets/evidence.ts";
@@ -33,6 +34,12 @@ export function statusOf({ case: { probe }, verdict }: Finished): Status | undef
 }
 
 export const isAccusation = (finished: Finished): boolean => ["fail", "warn"].includes(statusOf(finished) ?? "");
+
+export function trialsIn(finished: Finished): Tally {
+  const { verdict, counts, allTrials } = finished;
+  const status = statusOf(finished) ?? "error";
+  return trialsOf({ status, allTrials, counts: verdict.experiment ? countsOf(verdict.experiment) : counts });
+}
 
 export function measuredOn({ provider, model }: PlannedTarget, each: Case, { network, stream }: Context): Measured {
   const access = accessTo(provider, network.options.env);

@@ -1,10 +1,11 @@
 import { inspect } from "node:util";
 import { isUnended } from "../conversation/exchange.ts";
+import { pool } from "../results/rate.ts";
 import { Failure } from "../transport/failure.ts";
 import { canRun } from "./plan.ts";
 import { type Case, mayBeCut, NoVerdict, type Target, type Verdict } from "./probe.ts";
 import { checkVerdict, ProbeMistake } from "./probe-mistakes.ts";
-import { type Finished, statusOf } from "./result.ts";
+import { type Finished, statusOf, trialsIn } from "./result.ts";
 import { newView, type Session } from "./session.ts";
 
 export async function runCase(session: Session, each: Case, streamed: boolean): Promise<Finished> {
@@ -21,11 +22,19 @@ export async function runCase(session: Session, each: Case, streamed: boolean): 
     // What is missing from such a stream may have been cut off, so it is no ground for an accusation.
     const fault = verdict.experiment?.fault?.exchange;
     if (fault && isUnended(fault) && status === "fail" && !each.probe.passive) throw mayBeCut();
+    // The transport resends a refused request, and drops the refusal if it does not come again. That is no ground for
+    // an accusation, but neither is it a clean trial, which would count towards the fix of a fault that comes and goes.
+    if (status === "pass" && gotPastRefusal(view))
+      return { ...finished, allTrials: pool(trialsIn(finished), { total: 1, wrong: 1 }) };
     return finished;
   } catch (error) {
     return { case: each, log: [...view.log], ...toEnding(error) };
   }
 }
+
+/** Each entry of `met` begins with its HTTP status. */
+const gotPastRefusal = ({ met, log }: ReturnType<typeof newView>): boolean =>
+  [...met].some((trouble) => !trouble.startsWith("200")) && ![...log].some(({ refusal }) => refusal);
 
 async function runProbe({ probe, run }: Case, target: Target): Promise<Verdict> {
   let verdict: Verdict;

@@ -93,7 +93,7 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
     counts: z
       .object({ trials: tally, controls: tally.optional(), byUpstream: z.record(text, tally).optional() })
       .optional(),
-    /** Where the case was repeated to confirm a change: the trials of all its attempts. */
+    /** Where `counts` is not all: with the repeats that confirm a change, and with trouble that a resend got past. */
     allTrials: tally.optional(),
     /** Who served each turn that this verdict rests on, as far as the replies said. */
     turns: z.array(served).optional(),
