@@ -1,5 +1,6 @@
 import {
   Arm,
+  type Conversation,
   compare,
   type Exchange,
   type Experiment,
@@ -16,9 +17,12 @@ import {
   turnsOf,
   type Verdict,
 } from "../../src/kit.ts";
-import { acceptance, goesThrough, tryEdits } from "./signed.ts";
+import { acceptance, eachOf, goesThrough, tryEdits } from "./signed.ts";
 
 export type Replay = (target: Target, which: number) => Promise<Exchange>;
+
+/** Where refusals come and go, any remedy may work once by luck. */
+const triesByChance = 6;
 
 /** Says what it means that unchanged replays were refused, and tries the remedies. */
 export async function judgeRefusals(
@@ -40,7 +44,7 @@ export async function judgeRefusals(
     return { outcome: "single-use", experiment, summary, remedies: [remedy("new-conversation", true)] };
   }
 
-  const edits = await tryEdits(target, refused);
+  const edits = await tryEdits(target, refused, someAccepted ? triesByChance : 1);
   const remedies = [...(await tryAgain(target, refused, send, someAccepted)), ...edits];
   const isMissing = named ? refused.refusal?.kind === "signature-missing" : edits.some(({ worked }) => worked);
   if (undelivered && isMissing) {
@@ -90,17 +94,17 @@ async function worksOnce(target: Target): Promise<boolean> {
 
 async function tryAgain(target: Target, refused: Exchange, send: Replay, someAccepted: boolean): Promise<Remedy[]> {
   const fresh = await sendOpening(target, oneCall, 21);
-  const resent = await Promise.all(
-    Array.from({ length: someAccepted ? 6 : 1 }, () => goesThrough(target.send(refused.conversation))),
-  );
+  const tries = someAccepted ? triesByChance : 1;
+  const works = (conversation: Conversation) => eachOf(tries, () => goesThrough(target.send(conversation)));
+  const resent = await works(refused.conversation);
   // Where refusals come and go, one accepted try says nothing about streaming.
   const unstreamed =
     target.streamed && !someAccepted
       ? await goesThrough(send(target.inMode(false), 0)).catch(() => undefined)
       : undefined;
   return [
-    remedy("resend", resent.includes(true)),
-    ...(fresh.usable ? [remedy("new-conversation", await goesThrough(target.send(replay(fresh))))] : []),
+    remedy("resend", resent),
+    ...(fresh.usable ? [remedy("new-conversation", await works(replay(fresh)))] : []),
     ...(unstreamed === undefined ? [] : [remedy("no-stream", unstreamed)]),
   ];
 }

@@ -13,7 +13,7 @@ export default defineProbe({
     "Either the signature never reaches the model's vendor or it is replaced on the way, so the model may be working without its earlier reasoning.",
   outcomes: {
     rejected: { status: "pass", title: "A damaged signature is refused" },
-    unchecked: { status: "warn", title: "A damaged signature is accepted" },
+    unchecked: { status: "warn", defect: "signature-corrupt", title: "A damaged signature is accepted" },
     dropped: { status: "fail", defect: "signed-reasoning-lost", title: "Signed reasoning never reaches the model" },
     wrapped: { status: "warn", defect: "refusal-wrapped", title: "The refusal comes as a server error" },
   },

@@ -34,7 +34,7 @@ export default defineProbe({
   impact: "The client runs half a call as if it were whole, and writes half a file.",
   outcomes: {
     reported: { status: "pass", title: "A cut reply says so" },
-    disguised: { status: "fail", title: "A reply cut by the token cap is reported as finished" },
+    disguised: { status: "fail", defect: "cutoff", title: "A reply cut by the token cap is reported as finished" },
     "cap-ignored": { status: "fail", defect: "token-cap-ignored", title: "The token cap is ignored" },
   },
   alsoStreamed: true,
@@ -76,6 +76,10 @@ export default defineProbe({
     const repaired = turn.calls.some((call) => call.arguments) ? " The cut call came as valid JSON." : "";
     return {
       outcome: "disguised",
+      contrast: {
+        expected: "A stop reason which says that the token cap was reached",
+        actual: `Stop reason "${stopReason}"`,
+      },
       experiment,
       remedies: [remedy("generous-cap", true)],
       summary: `${trials.wrong()} cut replies ended with "${stopReason}"; ${controls.right()} with a generous cap were whole.${repaired}`,

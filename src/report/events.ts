@@ -1,7 +1,6 @@
 // One change often shows on several targets in the same run. Readers get it once.
 
-import { type Change, changesIn } from "../results/changes.ts";
-import type { Case } from "../results/history.ts";
+import type { Change } from "../results/changes.ts";
 import { severities } from "../results/run.ts";
 import { groupsOf, type Some } from "./cases.ts";
 import { defectText, type Texts } from "./findings.ts";
@@ -15,13 +14,13 @@ export interface Event extends Pick<Change, "at" | "kind" | "defect"> {
 }
 
 /** Newest first, and within a run the gravest. */
-export function eventsIn(cases: Case[], texts: Texts): Event[] {
+export function eventsIn(all: Change[], texts: Texts): Event[] {
   const keyOf = ({ at, kind, defect, probe, to }: Change) => JSON.stringify([at, kind, defect ?? probe, to.outcome]);
   const rank = ({ defect, changes }: Event) =>
     defect && changes[0].to.status !== "warn"
       ? severities.indexOf(defectText(defect, texts).severity)
       : severities.length;
-  return groupsOf(changesIn(cases), keyOf)
+  return groupsOf(all, keyOf)
     .map((changes): Event => {
       const { at, kind, defect, probe, from, to } = changes[0];
       const outcomes = texts.probes.get(probe)?.outcomes;

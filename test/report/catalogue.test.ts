@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { builtInProbes } from "../../probes/index.ts";
 import { catalogue, defects } from "../../src/defects/index.ts";
 import { defineProbe } from "../../src/index.ts";
 import { probe, simulate } from "../support/probing.ts";
@@ -12,6 +13,11 @@ test("every defect has a title of its own, a remedy and a source", () => {
       id,
     ).toContain("https:");
   }
+});
+
+test.each(builtInProbes)("$id names a catalogued defect for each fail and warn", ({ outcomes }) => {
+  const problems = Object.entries(outcomes).filter(([, { status }]) => status === "fail" || status === "warn");
+  expect(problems.filter(([, { defect }]) => !(defect in defects))).toEqual([]);
 });
 
 test.each([

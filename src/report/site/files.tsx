@@ -1,3 +1,5 @@
+import { groupBy } from "../../group.ts";
+import { changesIn } from "../../results/changes.ts";
 import type { Content, OutputFile } from "../../results/folder.ts";
 import { eventsIn } from "../events.ts";
 import { closedFindingMarkdown, findingMarkdown } from "../finding-markdown.ts";
@@ -27,7 +29,9 @@ function textFile(path: string, content: () => string): OutputFile {
 
 /** Each is made only when it is written, so one page at a time is in memory. */
 export function siteFiles(report: Report): OutputFile[] {
-  const events = eventsIn(report.cases, report);
+  const changes = changesIn(report.cases);
+  const events = eventsIn(changes, report);
+  const changesOf = groupBy(changes, ({ provider }) => provider);
   return [
     file("style.css", () => style),
     file("icon.svg", () => icon),
@@ -44,7 +48,9 @@ export function siteFiles(report: Report): OutputFile[] {
     ]),
     ...[...report.providers].flatMap(([provider, rows]) => [
       file(badgePath(provider), () => badge(report, rows)),
-      file(providerPath(provider), () => html(<ProviderPage report={report} provider={provider} rows={rows} />)),
+      file(providerPath(provider), () =>
+        html(<ProviderPage report={report} provider={provider} rows={rows} changes={changesOf.get(provider)} />),
+      ),
     ]),
     file("method.html", () => html(<MethodPage report={report} />)),
     file("feed.xml", () => feed(report, events)),

@@ -1,3 +1,4 @@
+import type { Change } from "../../results/changes.ts";
 import { isProblem } from "../../results/run.ts";
 import { isVerdict } from "../../results/standing.ts";
 import { plural } from "../../text.ts";
@@ -16,9 +17,15 @@ import { FindingLink, Heading, Prose, Seen, Table, Tag, Verdict } from "./pieces
 import { unknownSite } from "./scripts.ts";
 import { Timeline } from "./timeline.tsx";
 
-export function ProviderPage({ report, provider, rows }: { report: Report; provider: string; rows: Row[] }) {
-  const cases = rows.flatMap((row) => row.cases);
-  const events = eventsIn(cases, report);
+interface Props {
+  report: Report;
+  provider: string;
+  rows: Row[];
+  changes?: Change[];
+}
+
+export function ProviderPage({ report, provider, rows, changes = [] }: Props) {
+  const events = eventsIn(changes, report);
   const { words } = badgeText(report, rows);
   const address = (path: string) => publicAddress(report, path) ?? unknownSite + path;
   const troubles = groupsOf(rows, shortfall).filter(([row]) => shortfall(row));
