@@ -17,7 +17,7 @@ export const answered = (target: Target): Exchange[] => target.received().filter
 const breachIn = ({ breaches }: Exchange, kind: BreachKind) => breaches?.find((breach) => breach.kind === kind);
 
 /** Many breaches need a certain kind of reply, such as one with two calls. Rates are taken among replies of that kind. */
-const formOf = ({ turn }: Exchange): string => `${Math.min(turn.calls.length, 2)} ${turn.text !== ""}`;
+const formOf = ({ turn, stop }: Exchange): string => [Math.min(turn.calls.length, 2), turn.text !== "", stop === "length"].join();
 
 interface Suspicion<Kind> {
   kind: Kind;
@@ -77,5 +77,5 @@ function suspect<Kind extends BreachKind>(kind: Kind, replies: Exchange[]): Susp
   const showing: Suspicion<Kind>["showing"] = [first, ...others];
   const forms = new Set(showing.map(formOf));
   const alike = replies.filter((reply) => forms.has(formOf(reply)));
-  return { kind, showing, alike, isProven: showing.length >= (kind === "missing-end" ? 6 : 2) };
+  return { kind, showing, alike, isProven: showing.length >= (kind === "missing-end" ? 12 : 2) };
 }

@@ -46,7 +46,7 @@ export const shapeDefects = {
   },
   "reply-shape-documented": {
     title: "Replies depart from the protocol as their vendor documents",
-    severity: "medium",
+    severity: "low",
     impact: "The vendor's own SDK reads the replies, but the protocol's official SDK may throw or lose calls.",
     remedy: "Offer a mode whose replies the protocol's official SDK can read.",
     references: [references.chatStream],

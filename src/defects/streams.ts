@@ -124,7 +124,7 @@ export const streamDefects = {
   },
   "stream-identity-unsteady": {
     title: "A streamed call's id or name comes late, or an item's id changes",
-    severity: "medium",
+    severity: "low",
     impact: "A client that takes a call's identity from its start cannot match the rest to it.",
     remedy: "Give the id and the name when a call starts, and keep them.",
     references: [references.chatTypes, references.responsesTypes],
@@ -152,14 +152,14 @@ export const streamDefects = {
   },
   "stream-block-unclosed": {
     title: "A streamed block is not closed exactly once",
-    severity: "medium",
+    severity: "low",
     impact: "A client that runs a tool when its block closes never runs it, runs it twice, or runs it too early.",
     remedy: "Close each block once, after its last fragment.",
     references: [references.claudeStreaming, references.responsesTypes],
   },
   "stream-finish-early": {
     title: "A stream goes on after its finish reason",
-    severity: "medium",
+    severity: "low",
     impact: "A client that stops at the finish reason loses the calls or text that follow it.",
     remedy: "Send the finish reason once, with or after the last fragment.",
     references: [references.chatTypes],

@@ -14,7 +14,7 @@ providers:
     models: [gemini-3.8-flash]
 
   # my-gateway:
-  #   dialect: openai-chat # or openai-responses, gemini, anthropic, bedrock-converse
+  #   dialect: openai-chat # or openai-responses, gemini, gemini-interactions, anthropic, bedrock-converse
   #   baseUrl: https://llm.example.com/v1
   #   apiKeyEnv: GATEWAY_KEY
   #   models: [my-model]

@@ -1,12 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { builtInProbes } from "../../probes/index.ts";
 import { runProbes } from "../../src/index.ts";
+import { eventBreaches, fieldBreaches } from "../../src/kit.ts";
 import { faults } from "../../src/simulator/index.ts";
 import { allDialects, probe, signingModels, simulate, verdicts } from "../support/probing.ts";
 
-const [chat, responses, gemini, anthropic, converse] = allDialects;
-const withIds = [chat, responses, anthropic, converse];
-const withStopReason = [chat, anthropic, converse];
+const [chat, responses, gemini, anthropic, converse, interactions] = allDialects;
+const withIds = [chat, responses, anthropic, converse, interactions];
+const withStopReason = [chat, anthropic, converse, interactions];
 const pairing = (outcome) =>
   ["tool-order", "tool-order-rotated", "tool-order-scripted"].map((id) => `${id} ${outcome}`);
 
@@ -51,8 +52,8 @@ const table = {
   "empty-answers": [["request-crash broken"], [chat]],
   "drop-results": [["tool-result dropped"]],
   "drop-result-parts": [["tool-result part-lost"], withIds],
-  "drop-error-flag": [["tool-result flag-lost"], [anthropic]],
-  "drop-reasoning": [["reasoning-replay dropped"], withIds, "deepseek-v4-pro"],
+  "drop-error-flag": [["tool-result flag-lost"], [anthropic, interactions]],
+  "drop-reasoning": [["reasoning-replay dropped"], [chat, responses, anthropic, converse], "deepseek-v4-pro"],
   "flatten-schema": [["tool-schema construct-lost"]],
   "drop-schema-refs": [["tool-schema construct-lost"]],
   "drop-schema-keywords": [["tool-schema construct-lost"]],
@@ -61,10 +62,11 @@ const table = {
   "drop-sibling-text": [["sibling-text dropped"]],
   "drop-text-beside-results": [["sibling-text dropped"], [gemini, anthropic, converse]],
   "truncate-input": [["long-input truncated"]],
-  "drop-system": [["system-messages dropped"]],
+  // Interactions has one system text, so there is no second one to lose.
+  "drop-system": [["system-messages dropped"], [chat, responses, gemini, anthropic, converse]],
   "ignore-tool-choice": [["tool-choice ignored"]],
   "ignore-parallel-switch": [["tool-choice ignored"], [chat, responses, anthropic], "open-model"],
-  "json-format-disables-tools": [["tool-choice tools-disabled"], [chat, responses, gemini]],
+  "json-format-disables-tools": [["tool-choice tools-disabled"], [chat, responses, gemini, interactions]],
   "hide-cutoff": [["cutoff disguised"]],
   "garble-history-calls": [["call-chain garbled"], [chat, responses]],
   "stale-cache": [["response-cache stale"]],
@@ -96,20 +98,20 @@ const table = {
   "collapse-results": [["valid-history result-lost"]],
   "reject-null-content": [["valid-history refused"], [chat]],
   "reject-ref-in-result": [["valid-history refused"]],
-  "reject-empty-result": [["valid-history refused"], [chat, responses, gemini, anthropic]],
-  "forget-stored-response": [["stored-response forgotten"], [responses]],
-  "lose-stored-responses": [["stored-response not-found"], [responses]],
+  "reject-empty-result": [["valid-history refused"], [chat, responses, gemini, anthropic, interactions]],
+  "forget-stored-response": [["stored-response forgotten"], [responses, interactions]],
+  "lose-stored-responses": [["stored-response not-found"], [responses, interactions]],
 };
 
 /** Faults that change a verdict without being a finding. */
 const harmless = {
   "reject-foreign-ids": ["tool-order-scripted", "untestable replay-refused"],
   "reject-dummy-signatures": ["tool-order-scripted", "untestable replay-refused", [chat, gemini]],
-  "require-signatures": ["signature-missing", "pass enforced", [responses, anthropic, converse]],
+  "require-signatures": ["signature-missing", "pass enforced", [responses, anthropic, converse, interactions]],
   "managed-signatures": ["signature-replay", "pass gateway-managed", [chat, gemini]],
   "small-context": ["long-input", "pass refused-openly"],
   "reject-late-system": ["system-messages:late", "untestable unsupported", [chat, responses]],
-  "no-stored-responses": ["stored-response", "untestable unsupported", [responses]],
+  "no-stored-responses": ["stored-response", "untestable unsupported", [responses, interactions]],
 };
 
 /** Google's compatible endpoint, which the simulator follows, does ask clients to echo a field. */
@@ -219,7 +221,9 @@ test("the tables cover every fault, and every finding but those that have tests 
       .filter((outcome) => outcomes[outcome].status !== "pass")
       .map((outcome) => `${id} ${outcome}`),
   );
-  expect(possible.filter((finding) => !tripped.includes(finding))).toEqual([
+  // test/shapes has a table of its own for these.
+  const isBreach = (finding) => finding.split(" ")[1] in { ...eventBreaches, ...fieldBreaches };
+  expect(possible.filter((finding) => !tripped.includes(finding) && !isBreach(finding))).toEqual([
     asAtGoogle,
     "signature-corrupt wrapped",
     "signature-cross-model rejected",
@@ -228,7 +232,8 @@ test("the tables cover every fault, and every finding but those that have tests 
     "request-crash silent",
     "reasoning-replay discarded",
     "tool-choice documented",
-    "stream-assembly final-disagrees",
+    "stream-assembly documented",
+    "reply-shape documented",
     "no-arguments null-arguments",
     "stored-response documented",
     "stored-response id-changed",

@@ -120,7 +120,7 @@ export const replies = {
     calls: ["weather{'location':'San Francisco'}"],
     stop: "calls",
     tokens: [124, 22],
-    deviations: ["missing-index"],
+    deviations: ["missing-index", "untyped-call"],
   },
   "openai-chat/alibaba-empty-id-on-continuation.sse": {
     calls: ["weather{'location':'San Francisco'}"],
@@ -170,6 +170,10 @@ export const replies = {
   },
   "openai-responses/bedrock-mantle-call-0.sse": { calls: ["first_tool{}"], stop: "end", tokens: [88, 14] },
   "extra/deepseek-responses-reasoning.json": { text: "done", reasons: true, stop: "end", tokens: [180, 40] },
+  "extra/interactions-call.json": { calls: ["add{'x':7,'y':11}"], signatures: [20], stop: "calls", tokens: [65, 64] },
+  "extra/interactions-answer.json": { text: "The sum of 7", signatures: [20], stop: "end", tokens: [89, 14] },
+  "extra/interactions-parallel-calls.sse": { calls: ["add{'x':2,'y':3}", "add{'x':10,'y':20}"], signatures: [20], stop: "calls", tokens: [156, 152] },
+  "extra/interactions-signature.sse": { text: "11", signatures: [20], stop: "end", tokens: [33, 930] },
   "extra/groq-channel.sse": {
     calls: ["square_root{'number':132413}"],
     reasons: true,
@@ -181,7 +185,8 @@ export const replies = {
     stop: "calls",
     tokens: [359, 35],
   },
-  "extra/mistral-thinking-parts.json": { text: "154", reasons: true, stop: "end", tokens: [113, 58] },
+  "extra/mistral-thinking-parts.json": {
+ deviations: ["content-parts"], text: "154", reasons: true, stop: "end", tokens: [113, 58] },
 };
 
 export const errors = {

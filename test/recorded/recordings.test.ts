@@ -13,18 +13,17 @@ const folder = process.env.CANARY_RECORDINGS ?? join(root, "../shared/recorded")
 
 /** Each vendor's oddities, in a folder beside the others. Their dialect is the first word of their description. */
 const extra = "../recorded-extra";
-const extraDialects = { Chat: "openai-chat", Responses: "openai-responses" };
+const extraDialects = { Chat: "openai-chat", Responses: "openai-responses", Interactions: "gemini-interactions" };
 
 const recordings = [...readdirSync(folder), extra].flatMap((group) =>
   readFileSync(join(folder, group, "index.tsv"), "utf8")
     .trim()
     .split("\n")
     .slice(1)
-    .filter((line) => !line.startsWith("interactions-"))
     .map((line) => {
       const [file, , , , status, shows] = line.split("\t");
       const viaChat = group === "gemini" && /^(compat|openrouter|vercel)/.test(file);
-      const named = group === extra && extraDialects[shows.split(",")[0]];
+      const named = group === extra && extraDialects[shows.split(/[,:]/)[0]];
       const dialect = dialects[named || (viaChat ? "openai-chat" : group === "bedrock" ? "bedrock-converse" : group)];
       const bytes = readFileSync(join(folder, group, file));
       const streamed = !file.endsWith(".json");

@@ -9,6 +9,7 @@ export const signingModels = {
   gemini: "gemini-3.8-flash",
   anthropic: "claude-haiku-4-5",
   "bedrock-converse": "us.anthropic.claude-haiku-4-5-v1:0",
+  "gemini-interactions": "gemini-3.8-flash",
 };
 export const allDialects = Object.keys(signingModels);
 
