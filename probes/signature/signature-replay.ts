@@ -56,7 +56,7 @@ export default defineProbe({
       title: "A kept signature is forgotten once it has been used",
     },
   },
-  dependsOn: ["call-ids-refused", "signature-store"],
+  dependsOn: ["reply-arguments-type", "call-ids-refused", "signature-store"],
   run: basic,
   variants: {
     parallel: { run: (target) => variant(target, replayOf(twoCalls)) },

@@ -17,7 +17,8 @@ export const answered = (target: Target): Exchange[] => target.received().filter
 const breachIn = ({ breaches }: Exchange, kind: BreachKind) => breaches?.find((breach) => breach.kind === kind);
 
 /** Many breaches need a certain kind of reply, such as one with two calls. Rates are taken among replies of that kind. */
-const formOf = ({ turn, stop }: Exchange): string => [Math.min(turn.calls.length, 2), turn.text !== "", stop === "length"].join();
+const formOf = ({ turn, stop }: Exchange): string =>
+  [Math.min(turn.calls.length, 2), turn.text !== "", stop === "length"].join();
 
 interface Suspicion<Kind> {
   kind: Kind;

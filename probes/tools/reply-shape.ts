@@ -5,6 +5,7 @@ import {
   NoVerdict,
   observed,
   ownReplay,
+  sendOpening,
   twoCalls,
   unlessNoVerdict,
 } from "../../src/kit.ts";
@@ -51,9 +52,11 @@ export default defineProbe({
   passive: true,
   alsoStreamed: true,
   async run(target) {
-    // Run alone, the probe must still have seen a turn with calls and one with an answer.
+    // Run alone, the probe must still have seen a turn with calls, one with an answer and one that the cap cut.
     await Promise.all(Array.from({ length: target.trials }, (_, attempt) => attemptOpening(target, twoCalls, attempt)));
     await ownReplay(target).catch(unlessNoVerdict);
+    if (!target.received().some(({ conversation }) => conversation.maxTokens))
+      await sendOpening(target, twoCalls, 0, { maxTokens: 16 });
     const breach = await findBreach(target, fieldBreaches);
     if (breach) return breach;
 

@@ -46,6 +46,8 @@ export default defineProbe({
     "result-lost": { status: "fail", defect: "history-result-lost", title: "A result in a valid history is lost" },
   },
   dependsOn: [
+    // A turn goes back as it came, so arguments of the wrong type can be what is refused.
+    "reply-arguments-type",
     "call-ids-refused",
     "reasoning-not-forwarded",
     ...spoilReplays,

@@ -23,6 +23,7 @@ export const spoilOpenings: DefectId[] = ["markup-unparsed", "tool-definitions",
 export const spoilControls: DefectId[] = [
   "tool-definitions",
   "tool-parameters-lost",
+  "reply-arguments-type",
   "call-ids-refused",
   "reasoning-not-forwarded",
   "signature-store",

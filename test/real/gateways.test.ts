@@ -82,9 +82,11 @@ const replays = ["", ":parallel", ":text-plus-call", ":sequential", ":streamed"]
 
 test.each(
   Object.entries({
-    litellm: swaps,
+    // A stream that the cap cut before its first fragment has no role, and OpenAI's stream helper throws.
+    litellm: { ...swaps, "reply-shape:streamed": "fail field-missing" },
     "litellm-messages": {
       ...swaps,
+      "request-crash": "fail wrapped-refusal",
       "system-messages:trailing": "fail dropped",
       ...each("fail arguments-lost", "stream-assembly", "stream-assembly:text-first"),
     },
@@ -92,10 +94,19 @@ test.each(
       ...swaps,
       "tool-choice": "fail ignored",
       "cutoff:streamed": "fail disguised",
+      "request-crash": "fail broken",
+      "stream-assembly": "fail index-gap",
+      "stream-assembly:text-first": "fail orphan-delta",
     },
     portkey: { ...portkeyFaults, ...each("fail stripped", ...replays) },
     "portkey-non-strict": { ...portkeyFaults, ...swaps, ...each("fail dropped", "sibling-text", "sibling-text:parts") },
-    llms: { "finish-reason": "fail stop-with-calls", "finish-reason:streamed": "fail missing" },
+    llms: {
+      "finish-reason": "fail stop-with-calls",
+      "finish-reason:streamed": "fail missing",
+      cutoff: "fail cap-ignored",
+      // Each chunk is another choice.
+      ...each("fail index-gap", "stream-assembly", "stream-assembly:text-first"),
+    },
   }),
 )("%s has these faults and no others", (name, faults) => expect(of(name, ["fail"])).toEqual(faults));
 
@@ -117,7 +128,7 @@ test("a broken stream is one finding, and is named by what it blocks", () => {
   const blocked = run.results.filter(
     ({ provider, outcome }) => provider === "litellm-messages" && outcome === "blocked",
   );
-  expect([...new Set(blocked.map(({ blockedBy }) => blockedBy))]).toEqual(["stream-assembly"]);
+  expect([...new Set(blocked.map(({ blockedBy }) => blockedBy))]).toEqual(["stream-assembly", "request-crash"]);
 });
 
 test("the run exits with 1, and the committed example has the same findings", () => {

@@ -172,7 +172,12 @@ export const replies = {
   "extra/deepseek-responses-reasoning.json": { text: "done", reasons: true, stop: "end", tokens: [180, 40] },
   "extra/interactions-call.json": { calls: ["add{'x':7,'y':11}"], signatures: [20], stop: "calls", tokens: [65, 64] },
   "extra/interactions-answer.json": { text: "The sum of 7", signatures: [20], stop: "end", tokens: [89, 14] },
-  "extra/interactions-parallel-calls.sse": { calls: ["add{'x':2,'y':3}", "add{'x':10,'y':20}"], signatures: [20], stop: "calls", tokens: [156, 152] },
+  "extra/interactions-parallel-calls.sse": {
+    calls: ["add{'x':2,'y':3}", "add{'x':10,'y':20}"],
+    signatures: [20],
+    stop: "calls",
+    tokens: [156, 152],
+  },
   "extra/interactions-signature.sse": { text: "11", signatures: [20], stop: "end", tokens: [33, 930] },
   "extra/groq-channel.sse": {
     calls: ["square_root{'number':132413}"],
@@ -186,7 +191,12 @@ export const replies = {
     tokens: [359, 35],
   },
   "extra/mistral-thinking-parts.json": {
- deviations: ["content-parts"], text: "154", reasons: true, stop: "end", tokens: [113, 58] },
+    deviations: ["content-parts"],
+    text: "154",
+    reasons: true,
+    stop: "end",
+    tokens: [113, 58],
+  },
 };
 
 export const errors = {

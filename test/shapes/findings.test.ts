@@ -16,7 +16,10 @@ async function run(dialect, { stream, plain, request }, options = { probe: judge
   const upstream = await simulate();
   const { baseUrl } = await serve(async (sent, response) => {
     request?.(sent.body);
-    const { status, bytes } = await forward({ url: sent.url, text: request ? JSON.stringify(sent.body) : sent.text }, upstream);
+    const { status, bytes } = await forward(
+      { url: sent.url, text: request ? JSON.stringify(sent.body) : sent.text },
+      upstream,
+    );
     const streamed = Boolean(sent.body.stream) || /stream/i.test(sent.url);
     if (status !== 200 || !(streamed ? stream : plain)) return reply(response, status, bytes);
     const events = toEvents(dialect, bytes, streamed);
@@ -42,7 +45,11 @@ const fragments = (events) => deltas(events).flatMap((delta) => delta.tool_calls
 const named = (name) => (events) => events.filter((event) => event.name === name).map(({ data }) => data);
 const without = (name) => (events) => events.filter((event) => event.name !== name);
 const before = (at, event) => (events) => events.toSpliced(at, 0, event);
-const raise = (key) => each((events) => events.filter(({ data }) => key in Object(data)), ({ data }) => data[key]++);
+const raise = (key) =>
+  each(
+    (events) => events.filter(({ data }) => key in Object(data)),
+    ({ data }) => data[key]++,
+  );
 
 function indexAfterText(events) {
   if (deltas(events).some(({ content }) => content)) for (const fragment of fragments(events)) fragment.index++;
@@ -66,7 +73,8 @@ function callUnderThinking(events) {
 }
 
 function objectArguments({ choices: [{ message }] }) {
-  for (const call of message.tool_calls ?? []) call.function.arguments = parseJson(call.function.arguments) ?? call.function.arguments;
+  for (const call of message.tool_calls ?? [])
+    call.function.arguments = parseJson(call.function.arguments) ?? call.function.arguments;
 }
 
 function asParts(message) {
@@ -98,20 +106,47 @@ const others = [
   ["warn sparse-index", converse, { stream: raise("contentBlockIndex") }],
   ["warn sparse-index", interactions, { stream: raise("index") }],
   ["fail orphan-delta", responses, { stream: without("response.content_part.added") }],
-  ["fail final-disagrees", responses, { stream: each(named("response.function_call_arguments.delta"), (event) => (event.delta += "}")) }],
+  [
+    "fail final-disagrees",
+    responses,
+    { stream: each(named("response.function_call_arguments.delta"), (event) => (event.delta += "}")) },
+  ],
   ["fail early-end", chat, { stream: before(1, { data: "[DONE]" }) }],
   ["fail missing-end", anthropic, { stream: without("message_stop") }],
   ["warn unclosed-block", anthropic, { stream: without("content_block_stop") }],
-  ["warn unsteady-identity", responses, { stream: each(named("response.output_item.added"), ({ item }) => (item.id += "0")) }],
-  ["warn early-finish", chat, { stream: (events) => events.toSpliced(1, 0, events.find(({ data }) => data.choices?.[0]?.finish_reason)) }],
+  [
+    "warn unsteady-identity",
+    responses,
+    { stream: each(named("response.output_item.added"), ({ item }) => (item.id += "0")) },
+  ],
+  [
+    "warn early-finish",
+    chat,
+    {
+      stream: (events) =>
+        events.toSpliced(
+          1,
+          0,
+          events.find(({ data }) => data.choices?.[0]?.finish_reason),
+        ),
+    },
+  ],
   ["fail untyped-call", chat, { stream: each(fragments, (fragment) => delete fragment.type) }],
   ["fail content-parts", chat, { stream: each(deltas, asParts) }],
   ["fail field-missing", chat, { stream: each(deltas, (delta) => delete delta.role) }],
   ["fail field-missing", anthropic, { stream: each(named("message_delta"), (event) => delete event.usage) }],
   ["fail field-type", gemini, { plain: (body) => (body.usageMetadata = "none") }],
-  ["fail arguments-type", anthropic, { plain: ({ content }) => content.map((block) => (block.input &&= JSON.stringify(block.input))) }],
+  [
+    "fail arguments-type",
+    anthropic,
+    { plain: ({ content }) => content.map((block) => (block.input &&= JSON.stringify(block.input))) },
+  ],
   ["warn field-loose", chat, { plain: (body) => (body.created = "today") }],
-  ["fail missing", chat, { plain: ({ choices: [choice] }) => choice.message.tool_calls ?? delete choice.finish_reason }],
+  [
+    "fail missing",
+    chat,
+    { plain: ({ choices: [choice] }) => choice.message.tool_calls ?? delete choice.finish_reason },
+  ],
 ];
 
 test.each(reported)("%s in %s is the only finding", async (finding, dialect, proxy, actual, entry) => {
@@ -123,7 +158,12 @@ test.each(reported)("%s in %s is the only finding", async (finding, dialect, pro
 });
 
 test.each([chat, responses, anthropic])("the same proxy without a fault exits 0 in %s", async (dialect) => {
-  const result = await run(dialect, { stream: (events) => events, plain() {} }, {}, dialect === anthropic ? claude : {});
+  const result = await run(
+    dialect,
+    { stream: (events) => events, plain() {} },
+    {},
+    dialect === anthropic ? claude : {},
+  );
   expect([findings(result), exitOf(result)]).toEqual([[], 0]);
 });
 
@@ -144,13 +184,20 @@ describe("a breach that comes and goes", () => {
   };
 
   test("is a fail once it has come twice", async () => {
-    const result = await run(chat, onCallStreams((count) => count % 8 === 1, repeatIdentity));
+    const result = await run(
+      chat,
+      onCallStreams((count) => count % 8 === 1, repeatIdentity),
+    );
     expect(findings(result)).toEqual(["fail repeated-identity"]);
     expect(result.results.find(({ status }) => status === "fail").intermittent).toBe(true);
   });
 
   test("is no verdict if it came once", async () => {
-    const result = await run(chat, onCallStreams((count) => count === 1, repeatIdentity), { probe: ["stream-assembly:basic"] });
+    const result = await run(
+      chat,
+      onCallStreams((count) => count === 1, repeatIdentity),
+      { probe: ["stream-assembly:basic"] },
+    );
     expect(verdicts(result)).toEqual({ "stream-assembly": "inconclusive thin-evidence" });
   });
 
@@ -162,9 +209,14 @@ describe("a breach that comes and goes", () => {
 });
 
 test("a shape that the vendor documents is a warning that cites it, and hides no other", async () => {
-  const mistral = (proxy) => run(chat, proxy, { probe: ["reply-shape:streamed"] }, { preset: "mistral", apiKeyEnv: [] });
+  const mistral = (proxy) =>
+    run(chat, proxy, { probe: ["reply-shape:streamed"] }, { preset: "mistral", apiKeyEnv: [] });
   const [documented] = (await mistral({ stream: each(deltas, asParts) })).results;
-  expect(documented).toMatchObject({ status: "warn", outcome: "documented", summary: expect.stringContaining("mistralai/client-ts") });
+  expect(documented).toMatchObject({
+    status: "warn",
+    outcome: "documented",
+    summary: expect.stringContaining("mistralai/client-ts"),
+  });
   const alsoRoleless = each(deltas, (delta) => asParts(delta) ?? delete delta.role);
   expect(findings(await mistral({ stream: alsoRoleless }))).toEqual(["fail field-missing"]);
 });

@@ -88,7 +88,7 @@ const readers = {
     ]);
     const text = joined(
       ofType(response.output, "message").flatMap(({ content }) =>
-        ofType(content, "output_text").map(({ text }) => text),
+        ofType(content, "output_text").map(({ text }) => text ?? ""),
       ),
     );
     // The helper hands its user the fragments as well as the final response, so both must say the same.

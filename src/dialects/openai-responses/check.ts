@@ -5,7 +5,7 @@ import { type Json, type JsonObject, object, objects, string } from "../../json.
 import { append } from "../common.ts";
 import { Blocks } from "../strict/blocks.ts";
 import { sentEvents } from "../strict/events.ts";
-import { Fields, quoted, readIndex } from "../strict/fields.ts";
+import { Fields, isAbsent, quoted, readIndex } from "../strict/fields.ts";
 import { checkFinal, inputField, type StreamedItem } from "./check-final.ts";
 
 const lifecycle = /^response\.(created|queued|in_progress|completed|incomplete|failed)$/;
@@ -81,7 +81,8 @@ function checkParts(message: Fields): void {
   for (const part of message.entries("content")) {
     if (part.value.type === "refusal") continue;
     part.equal("type", "output_text", part.value.type ? "field-type" : "field-missing");
-    part.require("text", "a string");
+    // The SDK reads a part without text as an empty one.
+    part.require("text", "a string", isAbsent(part.value.text) ? "field-loose" : undefined);
   }
 }
 
