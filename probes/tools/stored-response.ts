@@ -50,7 +50,7 @@ export default defineProbe({
         const opening = await sendOpening(target, { ...withLabels, prompt }, set, { store: true });
         if (opening.refusal) throw new NoVerdict("unsupported", `Storing is refused: ${opening.refusal.message}`);
         if (!opening.turn.responseId) throw new NoVerdict("unsupported", "The response has no id.");
-        if (opening.usable) return { ...replay(opening, [values.result]), byReference };
+        if (opening.usable || opening.hasSurplus) return { ...replay(opening, [values.result]), byReference };
       }
       throw new NoVerdict("no-tool-call", "The model did not make the call.");
     };

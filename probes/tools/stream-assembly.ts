@@ -36,7 +36,7 @@ const textFirst: Scenario = {
   prompt: (names) =>
     askForCodes(
       names,
-      "First say in one short sentence what you will do, and in the same turn call get_code for every city at once.",
+      "First say in one short sentence what you will do, and in the same turn call get_code once for every city, in parallel, and wait.",
     ),
 };
 

@@ -40,7 +40,8 @@ export interface Scenario {
 export function askForCodes(names: string[], how?: string, then = ""): string {
   const several = names.length > 1;
   const task = `Get the access ${several ? "codes" : "code"} for ${listed(names)}.`;
-  const manner = how ?? (several ? "Call get_code for every city at once, in parallel." : "Call get_code.");
+  // Without "once" and "wait", a small model goes on calling until the token cap.
+  const manner = how ?? (several ? "Call get_code once for every city, in parallel, and wait." : "Call get_code.");
   // Told only to "then answer", a small model skips the call and writes it into the answer.
   const when = several ? "When the results have come back" : "When its result has come back";
   return `${task} ${manner} ${when}, answer in exactly this form: ${answerForm(names)}${then}`;

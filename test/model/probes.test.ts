@@ -11,10 +11,8 @@ let server;
 let run;
 
 beforeAll(async () => {
-  // Ollama's OpenAI route overrides a Modelfile's temperature, so top_k is what makes decoding greedy.
   const modelfile = `FROM ${await toolCallingModel()}
 TEMPLATE """${readFileSync(join(import.meta.dirname, "server/hermes.gotmpl"), "utf8")}"""
-PARAMETER top_k 1
 PARAMETER repeat_penalty 1
 PARAMETER num_ctx 16384`;
   server = await startOllama({ [model]: modelfile });
@@ -23,7 +21,8 @@ PARAMETER num_ctx 16384`;
 
 beforeAll(async () => {
   const entry = { preset: "ollama", baseUrl: `${server.url}/v1`, models: model, concurrency: 2, timeout: 1800 };
-  run = await probe(entry, { probe: ["pairing", "tools"] });
+  // A small model may repeat itself until the cap, which on a CPU would take minutes each time.
+  run = await probe({ ...entry, body: { max_tokens: 400 } }, { probe: ["pairing", "tools"] });
   console.log(run.results.map((each) => `${caseOf(each)}: ${each.status} ${each.outcome}. ${each.summary}`).join("\n"));
 }, 120 * 60_000);
 
