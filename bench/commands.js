@@ -63,6 +63,15 @@ export async function lint() {
       folder({ "request.json": body }),
     );
   }
+
+  const url = "https://llm.example.com/v1/chat/completions";
+  const text = JSON.stringify({ model: "m", messages: times(50, step).flat() });
+  const pastes = {
+    "HAR file": JSON.stringify({ log: { entries: times(480, () => ({ request: { url, postData: { text } } })) } }),
+    "Python log": `DEBUG POST ${url} ${text.replaceAll('"', "'")}\n`.repeat(500),
+  };
+  for (const [name, paste] of Object.entries(pastes))
+    await time(`lint, ${name} of ${Math.round(paste.length / 1e6)} MB`, [canary, "lint", "paste"], folder({ paste }));
 }
 
 export async function template() {

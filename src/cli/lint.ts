@@ -9,7 +9,7 @@ import { type Paste, type PastedRequest, readPaste } from "../diagnose/lint/past
 import { type RequestReport, repair, review, withOptions } from "../diagnose/lint/review.ts";
 import type { Consent } from "../diagnose/lint/rules/violation.ts";
 import { readText } from "../diagnose/lint/source/read.ts";
-import { explanationLines, requestsLines, unreadableLine } from "../diagnose/lint/wording.ts";
+import { explanationLines, requestsLines, unreadableLines } from "../diagnose/lint/wording.ts";
 import { didYouMean } from "../suggest.ts";
 import { plural } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
@@ -24,7 +24,6 @@ interface Options extends Consent {
 }
 
 const megabytes = { request: 128, error: 16 };
-const unreadableShown = 10;
 
 export async function run(file: string | undefined, options: Options): Promise<number> {
   if (!options.fix && (options.dummySignature || options.stripEarlierSignatures || options.mergeInterleaved))
@@ -62,8 +61,7 @@ export async function run(file: string | undefined, options: Options): Promise<n
     const lines = [...(explained ? explanationLines(explained) : []), ...requestsLines(reports, total)];
     if (lines[0]) output.write(`${lines.join("\n").trimEnd()}\n`);
   }
-  if (!options.fix || !options.json)
-    for (const each of unreadable.slice(0, unreadableShown)) console.error(unreadableLine(each));
+  if (!options.fix || !options.json) for (const line of unreadableLines(unreadable)) console.error(line);
 
   if (reports.some((report) => report.problems[0] || (report.error && !options.fix))) return 1;
   return unreadable[0] ? 2 : explained ? 1 : 0;

@@ -44,6 +44,7 @@ describe("the same request is found in", () => {
     Object.entries({
       "a code fence": `It doesn't work :( I sent this:\n\n\`\`\`json\n${pretty}\n\`\`\`\nThanks [really]!`,
       "JSON with comments and trailing commas": `// mine\n${pretty.replace('"stream": true', '"stream": true, // it\'s on')}`,
+      "a web page, with no-break spaces": `Sent: ${pretty.replace(/^ +|(?<=\w":) /gm, (gap) => "\xa0".repeat(gap.length))}`,
       "a JSON string": JSON.stringify(json),
       "a string in a string": JSON.stringify({ msg: JSON.stringify({ body: json }) }),
       "JSON that is still escaped": JSON.stringify(json).slice(1, -1),
@@ -125,6 +126,14 @@ test.each([
   ["openai-chat", body.messages],
   ["anthropic", [chat.prompt, claude.model(claude.call("a"))]],
   ["gemini", [gemini.prompt, gemini.model(gemini.call("a", signature))]],
+  [
+    "gemini-interactions",
+    [
+      { type: "function_call", id: "a", name: "get", arguments: {} },
+      { type: "function_call", id: "b", name: "get", arguments: {} },
+      { type: "function_result", call_id: "a", result: "x" },
+    ],
+  ],
   ["openai-responses", [chat.prompt, responses.call("a")]],
   [
     "bedrock-converse",

@@ -85,6 +85,7 @@ test.each([
   ["anthropic", "anthropic", "claude-haiku-4-5"],
   ["google", "gemini", "gemini-3.8-flash"],
   ["google", "gemini", "gemini-2.5-flash"],
+  ["google", "gemini-interactions", "gemini-3.8-flash"],
   ["google-openai", "openai-chat", "gemini-3.8-flash"],
   ["openrouter", "openai-chat", "google/gemini-3.8-flash"],
   ["openrouter", "openai-chat", "anthropic/claude-sonnet-4.6"],

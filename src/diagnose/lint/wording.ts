@@ -26,7 +26,13 @@ export function explanationLines({ kind, message, meaning, retry, remedies, plac
   return [`error ${kind}`, ...details.map(indented), ""];
 }
 
-export const unreadableLine = ({ where, cause }: Unreadable): string =>
+export function unreadableLines(all: Unreadable[]): string[] {
+  const more =
+    all.length > placesShown ? [`${all.length - placesShown} more cannot be read; --json lists them all.`] : [];
+  return [...all.slice(0, placesShown).map(unreadableLine), ...more];
+}
+
+const unreadableLine = ({ where, cause }: Unreadable): string =>
   oneLine(where ? `The request at ${where} cannot be read: ${cause}.` : `No request was found: ${cause}.`);
 
 /** Of several requests, those that are clean are only counted. */

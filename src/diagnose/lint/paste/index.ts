@@ -99,7 +99,7 @@ function readProse(text: string): Paste {
       address: command ? addressesIn(command)[0] : undefined,
       addresses: [...addressesIn(around[0]), ...addressesIn(around[1]).reverse(), ...addressesIn(around[2])],
       model: around
-        .map((side) => /\bmodel(?:_?id)?\\*["']? ?[:=] ?\\*["']?([\w][\w./:@-]*)/i.exec(side)?.[1])
+        .map((side) => /\bmodel(?:_?id)?\\*["']?\s?[:=]\s?\\*["']?([\w][\w./:@-]*)/i.exec(side)?.[1])
         .find(Boolean),
       error,
     });

@@ -75,7 +75,8 @@ export function parse(source: string): Pick<Hit, "json" | "shortened"> & { value
   }
 }
 
-const isMessage = (item: JsonObject) => item === leftOut || item.role || item.parts || item.call_id;
+const isMessage = (item: JsonObject) =>
+  item === leftOut || item.role || item.parts || item.call_id || item.type === "function_call";
 
 function kindOf(value: JsonObject | Json[]): Hit["kind"] | undefined {
   if (Array.isArray(value)) return objects(value).some(isMessage) ? "list" : undefined;

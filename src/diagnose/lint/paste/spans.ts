@@ -22,11 +22,12 @@ interface Open {
   /** How many spans had been found when it opened. */
   spansBefore: number;
   hasHistory?: boolean;
-  hasRole?: boolean;
+  isMessage?: boolean;
   hasMessage?: boolean;
 }
 
-const keys = [...historyFields, "role"].join("|");
+const messageKeys = ["role", "call_id"];
+const keys = [...historyFields, ...messageKeys].join("|");
 const marks = new RegExp(`[{}[\\]()"'\`]|\\b(?:${keys})(?=\\s*[:=])`, "g");
 const member = new RegExp(`["']?(${keys})["']?\\s*(?:=>|[:=])\\s*(.)`, "y");
 const mention = new RegExp(`[{(,\\s\\\\n](?:\\\\*["'])?(?:${keys})(?:\\\\*["'])? ?[:=]`);
@@ -51,13 +52,13 @@ export function findSpans(text: string): Span[] {
     const [, key, first] = matches(member, at) ?? [];
     const open = opens.at(-1);
     if (!open || !key) return;
-    if (key === "role") open.hasRole = true;
+    if (messageKeys.includes(key)) open.isMessage = true;
     else if (first === "[" || isQuote(first)) open.hasHistory = true;
   }
 
-  function close({ start, spansBefore, hasHistory, hasRole, hasMessage }: Open, end: number): void {
+  function close({ start, spansBefore, hasHistory, isMessage, hasMessage }: Open, end: number): void {
     const [parent, only] = [opens.at(-1), spans[spansBefore]];
-    if (hasRole && parent) parent.hasMessage = true;
+    if (isMessage && parent) parent.hasMessage = true;
     if (hasHistory && text[start] !== "[") add("body", start, end, spans.splice(spansBefore));
     else if (hasMessage && text[start] === "[") add("list", start, end, spans.splice(spansBefore));
     else if (only && spans.length === spansBefore + 1) only.record = { start, end };
@@ -92,7 +93,8 @@ function mayOpenString(text: string, at: number): boolean {
   if (text[at] === "`" && text[at + 1] === "`") return false;
   if (/[b$]/.test(text[at - 1] ?? "")) return !/\w/.test(text[at - 2] ?? "");
   let before = at - 1;
-  while (text[before] === " " || text[before] === "\t") before--;
+  // A web page turns spaces into no-break ones.
+  while (/[ \t\xa0]/.test(text[before] ?? "")) before--;
   return before < 0 || "{[(,:=+>\n".includes(text[before] ?? "");
 }
 

@@ -69,14 +69,16 @@ function splitCalls({ traits }: PairedHistory, step: ModelStep): Violation | und
 }
 
 function splitResults({ traits }: PairedHistory, step: ModelStep): Violation | undefined {
-  if (traits.results === "anywhere") return undefined;
-  const ownMessages = traits.results === "own-messages";
+  const ownMessages = traits.results !== "one-message";
   const astray = step.answers.find(({ follows, index }) => (ownMessages ? follows !== step : index > step.end + 1));
   const calls = step.entries.at(-1)?.path;
   if (!astray || !calls) return undefined;
   const message = ownMessages
     ? `Another message comes between the calls in ${pathText(calls)} and this result.`
     : `This result is split from its step: all results belong in the one message after ${pathText(calls)}.`;
+  // The protocol states no order, but not every server that speaks it takes any.
+  if (traits.results === "anywhere")
+    return { rule: "results-split", path: astray.block.path, severity: "warning", message };
   const changes = ownMessages
     ? inCallOrder(step).map(({ block }) => move(block.path, "after", calls))
     : gather(step, calls);
