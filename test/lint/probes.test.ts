@@ -12,6 +12,7 @@ describe.each([
   ["gemini", "/v1beta", "gemini-3.8-flash", "signature-missing"],
   ["gemini", "/v1beta", "gemini-2.5-flash"],
   ["gemini", "/v1beta", "gemma-4-31b-it"],
+  ["gemini-interactions", "/v1beta", "gemini-3.8-flash"],
   ["openai-chat", "/v1", "gemini-3.8-flash", "signature-missing"],
   ["openai-chat", "/v1", "deepseek-v4"],
   ["openai-responses", "/v1", "gpt-5"],
