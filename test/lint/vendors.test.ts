@@ -242,3 +242,10 @@ test.each([
   { model: "m", messages: [claude.user({ type: "image", source: {} })] },
   { model: "m", messages: [prompt, claude.model(claude.call("a")), chat.result("a")] },
 ])("%j is taken for Anthropic's", (request) => expect(lint(JSON.stringify(request)).dialect).toBe("anthropic"));
+
+test("an unsigned step is a warning at a gateway that signs for its clients", () => {
+  const request = chat.body("google/gemini-3.8-flash", prompt, ...step("a"));
+  const missing = "signature-missing messages[1].tool_calls[0]";
+  expect(found(request, undefined, { vendor: "vercel" })).toEqual([`warning: ${missing}`]);
+  expect(found(request, undefined, { vendor: "google-openai" })).toEqual([missing]);
+});

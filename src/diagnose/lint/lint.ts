@@ -12,7 +12,7 @@ import { checkLayout } from "./rules/layout.ts";
 import { checkPairing } from "./rules/pairing.ts";
 import { checkReasoning } from "./rules/reasoning.ts";
 import { checkSignatureValues } from "./rules/signature-values.ts";
-import { checkDemands, demandsOn } from "./rules/vendors.ts";
+import { checkDemands, demandsOn, signingGateways } from "./rules/vendors.ts";
 import { remove, type Violation } from "./rules/violation.ts";
 
 /** What is known of a request besides its body. */
@@ -56,7 +56,7 @@ export function examine(
     ...checkPairing(history, textAt),
     ...checkLayout(history),
     ...Array.from(flaws(body), toViolation).filter(({ rule }) => !historyOnly || rule !== "tools-missing"),
-    ...checkGeminiSignatures(history),
+    ...checkGeminiSignatures(history, traits.owner !== "Google" && signingGateways.includes(vendor)),
     ...checkReasoning(history),
     ...checkSignatureValues(history),
     ...checkDemands(history, demands),

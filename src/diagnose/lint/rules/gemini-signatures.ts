@@ -15,7 +15,7 @@ interface Origin {
 }
 
 /** From Gemini 3 on, the first call of every step in the current turn carries a signature. */
-export function* checkGeminiSignatures(history: PairedHistory): Generator<Violation> {
+export function* checkGeminiSignatures(history: PairedHistory, gatewaySigns: boolean): Generator<Violation> {
   const required = history.signer === "gemini";
   let origin: Origin | undefined;
   for (const step of history.steps) {
@@ -34,7 +34,8 @@ export function* checkGeminiSignatures(history: PairedHistory): Generator<Violat
       const merge = mayMerge && !detached && origin ? mergeInto(origin, step) : undefined;
       if (!merge) origin = undefined;
       if (detached) yield detached;
-      else if (step.current) yield missingSignature(history, step, first, merge);
+      else if (step.current)
+        yield { ...missingSignature(history, step, first, merge), severity: gatewaySigns ? "warning" : "problem" };
     }
   }
 }

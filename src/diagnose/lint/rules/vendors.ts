@@ -54,6 +54,9 @@ const vendors: Partial<Record<PresetName, Vendor>> = {
   cerebras: { name: "Cerebras", demands: () => ({ "no-reasoning-content": "problem" }) },
 };
 
+/** Gateways that take an unsigned Gemini step, and supply a kept signature or the placeholder. */
+export const signingGateways: (PresetName | undefined)[] = ["apiyi", "litellm", "vercel"];
+
 /** Who makes the demand, and how sure it is that they enforce it on this request. */
 export type DemandsMade = Map<DemandId, { who: string; severity: Level }>;
 
