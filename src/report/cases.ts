@@ -15,7 +15,7 @@ export interface DatedCase extends Case {
 
 export function dated(known: Case, history: History): DatedCase {
   const { firstSeen = known.checkedAt, lastConfirmed = known.checkedAt } = datesOf(known) ?? {};
-  return { ...known, firstSeen, lastConfirmed, old: isOld(known, history) };
+  return { firstSeen, lastConfirmed, old: isOld(known, history), ...known };
 }
 
 export type Some<Item> = [Item, ...Item[]];

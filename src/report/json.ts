@@ -55,10 +55,12 @@ export function resultsJson(report: Report): Content {
       return { name, place, provider, model, host, defects: findings.map(({ defect }) => defect.id), coverage };
     }),
   );
-  const results = report.cases.map((known) => {
+  const entry = (known: DatedCase) => {
     const { status, outcome, intermittent, summary, remedies } = known.result;
     const defect = isProblem(known.result) ? defectIn(known.result) : undefined;
-    return { ...caseId(known), status, outcome, defect, intermittent, summary, remedies, ...datesOf(known) };
-  });
+    return Object.assign(caseId(known), { status, outcome, defect, intermittent, summary, remedies }, datesOf(known));
+  };
+  // Each entry is made only as it is written.
+  const results = report.cases.map((known) => ({ toJSON: () => entry(known) }));
   return jsonLines({ ...header(report), ranking, results });
 }

@@ -33,14 +33,9 @@ export function publicAddress({ siteUrl }: Pick<Run, "siteUrl">, path: string): 
   return siteUrl && `${siteUrl.replace(/\/(index\.html)?$/, "")}/${path}`;
 }
 
-// Every page that mentions a result asks for this again.
-const caseSlugs = new WeakMap<Result, string>();
-
 export function caseSlug(result: Result): string {
   const { provider, host = "", model, variant = "" } = result;
-  const name = caseSlugs.get(result) ?? hashed(`${provider} ${host} ${model} ${variant}`, caseKey(result));
-  caseSlugs.set(result, name);
-  return name;
+  return hashed(`${provider} ${host} ${model} ${variant}`, caseKey(result));
 }
 
 export const reproPath = (result: Result): string => `repro/${slug(result.defect ?? result.probe)}/${caseSlug(result)}`;

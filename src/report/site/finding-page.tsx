@@ -7,7 +7,7 @@ import { caseSlug, findingPath, providerPath, slug } from "../paths.ts";
 import * as say from "../wording.ts";
 import { workaroundsFor } from "../workarounds.ts";
 import { AffectedTarget } from "./affected-target.tsx";
-import { Page } from "./layout.tsx";
+import { OneByOne, Page } from "./layout.tsx";
 import { Heading, Mark, Prose, Section, Tag } from "./pieces.tsx";
 
 export function FindingPage({ report, finding }: { report: Report; finding: ReportedFinding }) {
@@ -51,14 +51,17 @@ export function FindingPage({ report, finding }: { report: Report; finding: Repo
       <Remedies finding={finding} />
 
       <Heading id="evidence">Evidence</Heading>
-      {affected.map((cases, at) => (
-        <AffectedTarget
-          report={report}
-          cases={cases}
-          blocked={blocked.get(targetKey(cases[0].result))}
-          open={at === 0}
-        />
-      ))}
+      <OneByOne
+        items={affected}
+        each={(cases) => (
+          <AffectedTarget
+            report={report}
+            cases={cases}
+            blocked={blocked.get(targetKey(cases[0].result))}
+            open={cases === affected[0]}
+          />
+        )}
+      />
 
       <Endings report={report} endings={endings} />
       <OtherTargets

@@ -6,7 +6,7 @@ import type { Report, ReportedFinding } from "../model.ts";
 import { findingPath, providerPath } from "../paths.ts";
 import { unmeasured } from "../unmeasured.ts";
 import { affectedText, closingText, firstFew, hostName } from "../wording.ts";
-import { Page } from "./layout.tsx";
+import { OneByOne, Page } from "./layout.tsx";
 import { Matrix } from "./matrix.tsx";
 import { Day, FindingLink, Heading, Prose, Section, Tag } from "./pieces.tsx";
 import { ModelRanking } from "./ranking.tsx";
@@ -35,7 +35,7 @@ export function FrontPage({ report, events }: { report: Report; events: Event[] 
           ? "Each model's hosts, ranked by their worst defect. A host that was not measured enough has no place."
           : "Nothing has been probed yet."}
       </p>
-      {report.rankings.map(ModelRanking)}
+      <OneByOne items={report.rankings} each={ModelRanking} />
 
       <Heading id="findings">Findings</Heading>
       {findings.length > 0 ? <ol class="findings">{findings.map(item)}</ol> : <p>No defect has been found.</p>}

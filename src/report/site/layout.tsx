@@ -1,6 +1,7 @@
 // The frame around every page.
 
-import type { ComponentChildren, VNode } from "preact";
+import { type ComponentChildren, createContext, type VNode } from "preact";
+import { useContext } from "preact/hooks";
 import type { Report } from "../model.ts";
 import { notices } from "../wording.ts";
 import { markup } from "../xml.ts";
@@ -9,7 +10,27 @@ import { Prose } from "./pieces.tsx";
 // A second line of defence for providers' text. `file:` is for browsers in which 'self' never matches a local file.
 const policy = "default-src 'self' file:; base-uri 'none'; form-action 'none'";
 
-export const html = (page: VNode): string => `<!doctype html>\n${markup(page)}\n`;
+/** The lists that `OneByOne` has put off, in the order of their places on the page. */
+const Deferred = createContext<Iterable<VNode>[]>([]);
+
+/** For a list that may have thousands of items. Each is made and written in turn, so the page is never whole in memory. */
+export function OneByOne<Item>({ items, each }: { items: Item[]; each(item: Item): VNode }) {
+  useContext(Deferred).push(
+    (function* () {
+      for (const item of items) yield each(item);
+    })(),
+  );
+  return <slot />;
+}
+
+export function* html(page: VNode): Generator<string> {
+  const lists: Iterable<VNode>[] = [];
+  const frame = markup(<Deferred.Provider value={lists}>{page}</Deferred.Provider>);
+  for (const [at, piece] of `<!doctype html>\n${frame}\n`.split("<slot></slot>").entries()) {
+    yield piece;
+    for (const item of lists[at] ?? []) yield markup(item);
+  }
+}
 
 interface PageProps {
   report: Report;

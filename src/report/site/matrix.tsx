@@ -6,6 +6,7 @@ import type { Report, Row } from "../model.ts";
 import { caseSlug, providerPath, slug } from "../paths.ts";
 import { coverageDoubt } from "../ranking.ts";
 import { caseName, day, hostName, readingText } from "../wording.ts";
+import { OneByOne } from "./layout.tsx";
 import { Mark, marks } from "./pieces.tsx";
 
 export function Matrix({ report }: { report: Report }) {
@@ -15,7 +16,7 @@ export function Matrix({ report }: { report: Report }) {
   const edge = (probe: string) => (firsts.has(probe) ? "edge" : undefined);
   // A long table scrolls inside its frame, so that its head stays in view.
   const frame = report.rows.length > 24 ? "scroll tall" : "scroll";
-  const Line = ({ row }: { row: Row }) => {
+  const line = (row: Row) => {
     const page = providerPath(row.provider);
     const byProbe = groupBy(row.cases, ({ result }) => result.probe);
     return (
@@ -48,9 +49,7 @@ export function Matrix({ report }: { report: Report }) {
             </tr>
           </thead>
           <tbody>
-            {report.rows.map((row) => (
-              <Line row={row} />
-            ))}
+            <OneByOne items={report.rows} each={line} />
           </tbody>
         </table>
       </section>
