@@ -4,6 +4,7 @@ import systemPrompt from "./arrival/system-prompt.ts";
 import toolDefinitions from "./arrival/tool-definitions.ts";
 import requestCrash from "./crashes/request-crash.ts";
 import streamCrash from "./crashes/stream-crash.ts";
+import relay from "./gateway/relay.ts";
 import parallelCalls from "./pairing/parallel-calls.ts";
 import toolOrder from "./pairing/tool-order.ts";
 import toolOrderRotated from "./pairing/tool-order-rotated.ts";
@@ -75,4 +76,5 @@ export const builtInProbes: Probe[] = [
   concurrentStreams,
   validHistory,
   storedResponse,
+  relay,
 ];

@@ -1,10 +1,11 @@
 import { builtInProbes } from "../probes/index.ts";
-import { configOf } from "./config/config.ts";
+import { configOf, withUpstreamAt } from "./config/config.ts";
 import type { ProviderEntry } from "./config/entry.ts";
 import { loadConfig } from "./config/file.ts";
 import type { Probe } from "./engine/probe.ts";
-import { execute, type RunOptions } from "./engine/run.ts";
+import type { RunOptions } from "./engine/run.ts";
 import type { Run } from "./results/run.ts";
+import { executeWithUpstream } from "./upstream/index.ts";
 
 export { commonOutcomes } from "./engine/outcomes.ts";
 export * from "./kit.ts";
@@ -26,11 +27,16 @@ export type RunProbesOptions = (Entries | File) &
   Partial<RunOptions> & {
     /** The probes to choose from. Default: the built-in ones. */
     probes?: Probe[];
+    /** `[HOST:]PORT`, where to serve the gateways' upstream during the run. */
+    simulateUpstream?: string | number;
   };
 
 /** Probes, and returns what `latest.json` would hold. Prints nothing and writes nothing. */
 export async function runProbes({ probes = builtInProbes, ...options }: RunProbesOptions): Promise<Run> {
   const config =
     "config" in options ? await loadConfig(options.config, probes) : configOf(options.providers, probes, "runProbes");
-  return execute(config, { ...options, env: options.env ?? process.env });
+  return executeWithUpstream(withUpstreamAt(config, options.simulateUpstream), {
+    ...options,
+    env: options.env ?? process.env,
+  });
 }

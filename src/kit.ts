@@ -22,6 +22,7 @@ export {
   needsReasoningBack,
   signsByName,
 } from "./conversation/models.ts";
+export { type Difference, differenceText, type Relay, type Subject } from "./conversation/relay.ts";
 export type { Feature } from "./dialects/dialect.ts";
 export { Arm, type Observation, observe } from "./engine/arm.ts";
 export { compare, type Experiment, observed, repeat } from "./engine/experiment.ts";

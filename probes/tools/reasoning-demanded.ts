@@ -1,9 +1,12 @@
 import { type Exchange, ownReplay, repeat, replayAfresh, type Target, turnsOf, type Verdict } from "../../src/kit.ts";
 
-/** The request held readable reasoning in every turn, and was refused for the lack of it. */
-function lacksWhatWasSent({ conversation, refusal }: Exchange): boolean {
+/** The request was refused for lack of reasoning that it held in every turn, or that the gateway is seen to have lost. */
+function lacksWhatWasSent({ conversation, refusal, relay }: Exchange): boolean {
   const demand = /(reasoning|thinking).{0,80}(passed back|missing|required)|missing.{0,20}reasoning/i;
-  return demand.test(refusal?.message ?? "") && turnsOf(conversation).every(({ reasoning }) => reasoning !== "");
+  const wasLost = relay?.differences.some(({ subject }) => subject === "reasoning");
+  return (
+    demand.test(refusal?.message ?? "") && (wasLost || turnsOf(conversation).every(({ reasoning }) => reasoning !== ""))
+  );
 }
 
 /** A verdict only where unchanged replays are refused for want of the reasoning that they hold. */
@@ -18,7 +21,7 @@ export async function judgeDemand(target: Target): Promise<Verdict<"not-forwarde
   return {
     outcome: "not-forwarded",
     experiment,
-    summary: `${trials.wrong()} unchanged replays were refused for lack of the reasoning that they held. It said: ${fault.exchange.refusal?.message}`,
+    summary: `${trials.wrong()} unchanged replays were refused for lack of their reasoning. It said: ${fault.exchange.refusal?.message}`,
     cause: "The endpoint does not pass the reasoning on to the model's vendor, which demands it.",
   };
 }

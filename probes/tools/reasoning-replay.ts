@@ -35,18 +35,18 @@ export default defineProbe({
     "not-forwarded": {
       status: "fail",
       defect: "reasoning-not-forwarded",
-      title: "Reasoning that was sent back is dropped, and then demanded",
+      title: "Reasoning is dropped, and then demanded",
     },
   },
   needs: "unsigned-reasoning",
   async run(target) {
     const isEditable = ({ reasoning, signatures }: Turn) =>
       reasoning !== "" && (signatures.length === 0 || hasTrait("never-signs", target.model));
-    if (!isEditable((await open(target, withLabels)).turn))
-      throw new NoVerdict("not-applicable", "The turn has no unsigned reasoning.");
-
-    const demanded = await judgeDemand(target);
+    const hasReasoning = isEditable((await open(target, withLabels)).turn);
+    // Behind a gateway that is seen from both sides, reasoning can also be lost on its way to the client.
+    const demanded = (hasReasoning || target.exact) && (await judgeDemand(target));
     if (demanded) return demanded;
+    if (!hasReasoning) throw new NoVerdict("not-applicable", "The turn has no unsigned reasoning.");
 
     const noted = async (value: string, which: number, ...more: Edit[]) => {
       const opening = await open(target, withLabels, which);

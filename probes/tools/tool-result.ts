@@ -102,7 +102,7 @@ export default defineProbe({
         };
         // A guess is right one time in three, so five trials keep it under one in a hundred.
         const experiment = await compare(
-          { trials: Math.max(target.trials, 5) },
+          { ...target, trials: Math.max(target.trials, 5) },
           { trial: sample(false), control: sample(true) },
         );
         const { trials, controls, fault } = experiment;

@@ -1,5 +1,6 @@
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { listenAddressForm, parseListenAddress } from "../config/listen-address.ts";
 import { maskKeys } from "../secrets/key-like.ts";
 import { UsageError } from "../usage-error.ts";
 
@@ -35,6 +36,17 @@ function shard(text: string): { index: number; count: number } {
   throw new InvalidArgumentError("It must be I/N, with I from 1 to N, such as 1/4.");
 }
 
+function listenAddress(text: string): string {
+  if (parseListenAddress(text)) return text;
+  throw new InvalidArgumentError(`It ${listenAddressForm}.`);
+}
+
+const simulateUpstream = () =>
+  new Option(
+    "--simulate-upstream <[host:]port>",
+    "serve the gateway's upstream there, and see both of its sides",
+  ).argParser(listenAddress);
+
 const failOn = (byDefault: string) =>
   new Option("--fail-on <what>", "what makes the exit code 1").choices(["fail", "change", "never"]).default(byDefault);
 
@@ -49,6 +61,7 @@ program
   .option("--provider <name>", "only these providers; repeatable or comma-separated", collect)
   .option("--model <id>", "only these models", collect)
   .option("--probe <id>", "only these probes, groups or probe:variant", collect)
+  .addOption(simulateUpstream().conflicts("demo"))
   .option("--stream", "stream every request")
   .option("--trials <n>", "at least this many trials in each experiment", count)
   .option("--timeout <seconds>", "how long to wait for a reply (default: 120)", positive)
@@ -72,6 +85,7 @@ program
   .option("--model <id>", "only the cases of these models", collect)
   .option("--base-url <url>", "run it against another address")
   .option("--api-key-env <name>", "the variable that holds the key, which goes to one host", collect)
+  .addOption(simulateUpstream())
   .option("--timeout <seconds>", "how long to wait for a reply", positive)
   .option("--json", "print the results as JSON")
   .action(lazily(() => import("./replay.ts")));

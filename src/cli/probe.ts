@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Config } from "../config/config.ts";
+import { type Config, withUpstreamAt } from "../config/config.ts";
 import { type PlannedTarget, plan, type Selection } from "../engine/plan.ts";
-import { execute, type RunOptions } from "../engine/run.ts";
+import type { RunOptions } from "../engine/run.ts";
 import { terminalReport } from "../report/terminal.ts";
 import { changeText } from "../report/wording.ts";
 import { exitCode, type FailOn } from "../results/exit-code.ts";
@@ -11,6 +11,7 @@ import { standingsIn } from "../results/standing.ts";
 import { jsonLines } from "../results/stored.ts";
 import { oneLine } from "../text.ts";
 import { accessTo } from "../transport/access.ts";
+import { executeWithUpstream } from "../upstream/index.ts";
 import { UsageError } from "../usage-error.ts";
 import { startProgress } from "./progress.ts";
 import { prepareOutput, publish, warn } from "./publish.ts";
@@ -21,6 +22,7 @@ export interface Options extends SourceOptions, Selection {
   timeout?: number;
   concurrency?: number;
   maxRequests?: number;
+  simulateUpstream?: string;
   dryRun?: boolean;
   out?: string;
   note?: string;
@@ -35,7 +37,7 @@ export async function run(options: Options): Promise<number> {
   tuneForProbing();
   const { config, close, partial } = await openSource(options);
   try {
-    return await probe(withLimits(config, options), options, !partial);
+    return await probe(withLimits(withUpstreamAt(config, options.simulateUpstream), options), options, !partial);
   } finally {
     await close?.();
   }
@@ -82,7 +84,7 @@ async function measure(config: Config, planned: PlannedTarget[], options: Partia
   process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
   const { stop, ...progress } = startProgress(planned);
   try {
-    return await execute(config, {
+    return await executeWithUpstream(config, {
       ...options,
       ...progress,
       env: process.env,

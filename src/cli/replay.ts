@@ -1,6 +1,5 @@
-import type { Config } from "../config/config.ts";
+import { type Config, withUpstreamAt } from "../config/config.ts";
 import { choose } from "../engine/plan.ts";
-import { execute } from "../engine/run.ts";
 import { wrap } from "../report/terminal.ts";
 import { trialsOf } from "../results/rate.ts";
 import { type Finding, findingsAt } from "../results/reproduction.ts";
@@ -8,6 +7,7 @@ import { isProblem, type Result } from "../results/run.ts";
 import type { Measured } from "../results/standing.ts";
 import { isStoredAs, publicModel } from "../secrets/accounts.ts";
 import { oneLine } from "../text.ts";
+import { executeWithUpstream } from "../upstream/index.ts";
 import { UsageError } from "../usage-error.ts";
 import { withLimits } from "./probe.ts";
 import { checkOneHost, configFor } from "./replay-setup.ts";
@@ -19,6 +19,7 @@ interface Options {
   model?: string[];
   baseUrl?: string;
   apiKeyEnv?: string[];
+  simulateUpstream?: string;
   timeout?: number;
   json?: boolean;
 }
@@ -30,7 +31,9 @@ export async function run(path: string, options: Options): Promise<number> {
   checkOneHost(findings, options);
   // Every refusal comes before the first request.
   const configs = await Promise.all(
-    findings.map((each) => (isDemo(each, options) ? undefined : configFor(each, options))),
+    findings.map(async (each) =>
+      isDemo(each, options) ? undefined : asFound(each, await configFor(each, options), options),
+    ),
   );
 
   const replays = [];
@@ -42,13 +45,28 @@ export async function run(path: string, options: Options): Promise<number> {
     const answer = holds === null ? "Could not be decided" : holds ? "Still holds" : "No longer holds";
     const what = `${result.provider} ${result.model}, ${result.probe}${result.variant ? `:${result.variant}` : ""}`;
     const now = `was ${finding.status} ${finding.outcome}, now ${result.status} ${result.outcome}`;
-    console.log(wrap(`${answer}${finding.simulated ? " (simulated)" : ""}: ${what} ${now}.`, ""));
+    console.log(
+      wrap(
+        `${answer}${finding.simulated ? " (simulated)" : configs[at]?.simulateUpstream ? " (simulated upstream)" : ""}: ${what} ${now}.`,
+        "",
+      ),
+    );
     console.log(wrap(result.summary, "  "));
   }
-  if (options.json)
-    console.log(JSON.stringify({ simulated: findings.some((each) => each.simulated), results: replays }, null, 2));
+  const simulated = findings.some((each) => each.simulated);
+  const simulatedPeer = configs.some((config) => config?.simulateUpstream) ? "upstream" : undefined;
+  if (options.json) console.log(JSON.stringify({ simulated, simulatedPeer, results: replays }, null, 2));
   if (replays.some(({ holds, status }) => holds || status === "fail")) return 1;
   return replays.some(({ holds }) => holds === null) ? 3 : 0;
+}
+
+/** Without its simulated upstream, the gateway might send the replay to a paid vendor. */
+function asFound({ simulatedPeer }: Finding, stored: Config, { simulateUpstream }: Options): Config {
+  const config = withUpstreamAt(stored, simulateUpstream);
+  if (simulatedPeer !== "upstream" || config.simulateUpstream !== undefined) return config;
+  throw new UsageError(
+    "This finding needs a simulated upstream. Point the gateway at one, and give --simulate-upstream PORT.",
+  );
 }
 
 function stillHolds(finding: Finding, result: Result): boolean | null {
@@ -78,7 +96,7 @@ async function replay(finding: Finding, given: Config | undefined, options: Opti
       measured.probe === probe && measured.variant === variant
         ? { status: finding.status, outcome: finding.outcome, trials: { seen: trialsOf(finding) } }
         : undefined;
-    const { results } = await execute(config, { ...selection, standing, env: process.env });
+    const { results } = await executeWithUpstream(config, { ...selection, standing, env: process.env });
     const result = results.find(standing);
     if (!result) throw new UsageError(oneLine(`${probe} does not apply to ${provider} as it is configured now.`));
     if (result.outcome === "no-key") throw new UsageError(result.summary);

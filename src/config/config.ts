@@ -11,7 +11,7 @@ import { Mistake, type Path } from "./mistake.ts";
 import { type Provider, resolveProvider } from "./provider.ts";
 import { configSchema, providerSchema } from "./schema.ts";
 
-export interface Config extends Pick<Parsed, "siteUrl" | "sameModel"> {
+export interface Config extends Pick<Parsed, "siteUrl" | "sameModel" | "simulateUpstream"> {
   providers: Provider[];
   probes: Probe[];
 }
@@ -48,7 +48,13 @@ export function resolveConfig(parsed: Parsed, probes: Probe[], locate: Locate): 
     }
   });
   if (mistakes.length > 0) throw report(mistakes, locate);
-  return { providers, probes, siteUrl: parsed.siteUrl, sameModel: parsed.sameModel };
+  return {
+    providers,
+    probes,
+    siteUrl: parsed.siteUrl,
+    sameModel: parsed.sameModel,
+    simulateUpstream: parsed.simulateUpstream,
+  };
 }
 
 /** A config that comes from no file. `source` names it in messages. */
@@ -59,6 +65,11 @@ export function configOf(providers: unknown, probes: Probe[], source: string): C
     probes,
     () => source,
   );
+}
+
+/** A flag or a library option takes the place of the file's `simulateUpstream`. */
+export function withUpstreamAt(config: Config, address: string | number | undefined): Config {
+  return address === undefined ? config : { ...config, simulateUpstream: String(address) };
 }
 
 function report(mistakes: Mistake[], locate: Locate): UsageError {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { dialectIds } from "../dialects/index.ts";
 import { authSchemes, type ProviderEntry } from "./entry.ts";
+import { listenAddressForm, parseListenAddress } from "./listen-address.ts";
 import { presetNames } from "./presets.ts";
 
 /** YAML reads `4.1` or `true` as something other than text, but the user meant the text. */
@@ -50,6 +51,10 @@ export const providerSchema = z.strictObject({
 export const configSchema = z.strictObject({
   providers: z.record(z.string(), providerSchema),
   probes: oneOrMore(name).optional().describe("Modules with probes of your own, relative to this file."),
+  simulateUpstream: text
+    .refine(parseListenAddress, listenAddressForm)
+    .optional()
+    .describe("[HOST:]PORT, where canary serves the gateways' upstream during a run."),
   sameModel: z
     .record(z.string(), oneOrMore(name))
     .optional()

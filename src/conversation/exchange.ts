@@ -1,6 +1,7 @@
 import type { Served } from "../results/run.ts";
 import type { Breach, BreachKind } from "./breach.ts";
 import type { Conversation, Turn } from "./conversation.ts";
+import type { Relay } from "./relay.ts";
 
 /**
  * Why a reply ended. `failed` is an open admission, such as a call that the server could not parse.
@@ -51,6 +52,8 @@ export interface Exchange extends Reply {
   conversation: Conversation;
   streamed: boolean;
   refusal?: Refusal;
+  /** What the gateway made of it, where canary serves the upstream. */
+  relay?: Relay;
   /** The times are those of `performance.now()`. The status is 0 where the connection broke. */
   http: { request: string; status: number; reply: Uint8Array; curl(): string; sentAt: number; endedAt: number };
 }

@@ -46,10 +46,11 @@ export const arrivalDefects = {
     references: [references.claudeThinking, references.geminiSignatures],
   },
   "reasoning-not-forwarded": {
-    title: "Reasoning that was sent back is dropped, and then demanded",
+    title: "Reasoning is dropped, and then demanded",
     severity: "critical",
     impact: "The agent's second request gets a 400 that no correct client can avoid.",
-    remedy: "Pass each assistant turn's reasoning upstream, under the field name that the upstream reads.",
+    remedy:
+      "Deliver each turn's reasoning to the client, and pass it back upstream under the field name that the upstream reads.",
     references: [references.deepseekThinking],
   },
   "token-cap-ignored": {

@@ -5,6 +5,7 @@ import { arrivalDefects } from "./arrival.ts";
 import { clientDefects } from "./clients.ts";
 import { crashDefects } from "./crashes.ts";
 import { pairingDefects } from "./pairing.ts";
+import { relayDefects } from "./relay.ts";
 import { replyDefects } from "./replies.ts";
 import { requestDefects } from "./requests.ts";
 import { shapeDefects } from "./shapes.ts";
@@ -20,6 +21,7 @@ export const defects = {
   ...replyDefects,
   ...streamDefects,
   ...shapeDefects,
+  ...relayDefects,
   ...clientDefects,
 };
 
@@ -30,5 +32,6 @@ export const catalogue: DefectText[] = Object.entries(defects).map(([id, text]) 
 /** The defects that these probes name. A custom probe that merely has a defect's id keeps its own text. */
 export function catalogueFor(probes: ProbeText[]): DefectText[] {
   const named = new Set(probes.flatMap(({ outcomes }) => Object.values(outcomes).map(({ defect }) => defect)));
-  return catalogue.filter(({ id }) => named.has(id));
+  // Any probe can end in a mistranslation.
+  return catalogue.filter(({ id }) => named.has(id) || id === "mistranslated");
 }

@@ -53,6 +53,7 @@ const declaration = fields<Probe>({
   variants: z.record(z.string(), fields<Variant>({ ...ofEveryCase, optIn: flag })).optional(),
   alsoStreamed: flag,
   passive: flag,
+  readsRelays: flag,
   provokes: flag,
   dependsOn: names.optional(),
   undermines: fields<NonNullable<Probe["undermines"]>>({

@@ -30,13 +30,14 @@ const batch = 7;
 
 /** Decides whether a change does harm. Ends the probe when the control fails too or the evidence stays thin. */
 export async function compare<Seen extends Observation>(
-  target: Pick<Target, "trials">,
+  target: Pick<Target, "trials"> & { exact?: boolean },
   { trial, control, guessable }: Comparison<Seen>,
 ): Promise<Experiment<Seen> & { controls: Arm }> {
   const rule = guessable ? rules.guessable : rules.unguessable;
   const trials = new Arm(trial);
   const controls = new Arm(control);
   const experiment = { trials, controls };
+  if (target.exact) return compareExactly(experiment, Math.max(target.trials, guessable ? 2 : 1));
   await Promise.all([trials.fill(Math.max(rule.trials, target.trials)), controls.fill(rule.controls)]);
   if (trials.misses.length + controls.misses.length === 0) return experiment;
 
@@ -57,6 +58,19 @@ export async function compare<Seen extends Observation>(
   }
   const summary = `${trials.wrong()} trials and ${controls.wrong()} controls were wrong, which could be the model's noise.`;
   throw new NoVerdict("thin-evidence", summary, { counts: countsOf(experiment) });
+}
+
+/** A model that is known to be right has no noise to rule out, so two trials and two controls decide. */
+async function compareExactly<Seen extends Observation>(
+  experiment: Experiment<Seen> & { controls: Arm },
+  size: number,
+): Promise<Experiment<Seen> & { controls: Arm }> {
+  const { trials, controls } = experiment;
+  await trials.fill(size);
+  if (trials.misses.length === 0) return experiment;
+  await Promise.all([trials.fill(2), controls.fill(Math.max(size, 2))]);
+  if (controls.misses.length > 0) throw controlFailed(experiment);
+  return { ...experiment, fault: trials.typicalMiss };
 }
 
 function controlFailed(experiment: Experiment & { controls: Arm }): NoVerdict {

@@ -35,14 +35,14 @@ const isWrongRoute = (error: unknown): error is Failure =>
   error instanceof Failure && (error.outcome === "endpoint-unsupported" || error.outcome === "request-refused");
 
 async function open(session: Session, streamed: boolean): Promise<Session> {
-  const { refusal } = await attemptOpening(session.target(newView(streamed)), twoCalls, 0);
+  const { refusal, relay } = await attemptOpening(session.target(newView(streamed)), twoCalls, 0);
   if (!refusal || refusal.kind === "bad-generation") return session;
   const { message } = refusal;
   if (aboutTools.test(message) && otherRoutes(session.endpoint.provider, message).length === 0) {
     throw new NoVerdict("unsupported", `Tools are refused: ${message}`);
   }
-  // A crash is a finding, and other kinds of request may work.
-  if (refusal.crash) return session;
+  // These are findings, and other kinds of request may work.
+  if (refusal.crash || relay?.refusal?.mistranslated) return session;
   const summary = `The first request was refused, though one without tools works: ${message} Check the model, dialect and body.`;
   throw new Failure("request-refused", summary, message);
 }

@@ -11,6 +11,7 @@ export const errorOutcomes = {
   timeout: "No whole reply came in time",
   "bad-response": "The reply is not the protocol's, or ended early",
   "request-refused": "Even the plainest request is refused",
+  "upstream-not-reached": "The gateway did not ask the simulated upstream",
   "probe-crashed": "The probe's own code threw",
 };
 
@@ -19,8 +20,13 @@ function having<Id extends string>(status: Status, titles: Record<Id, string>) {
   return Object.fromEntries(outcomes) as Record<Id, { status: Status; title: string }>;
 }
 
-/** The ways in which any probe can end without a judgement. */
+/** The ways in which any probe can end. */
 export const commonOutcomes = {
+  mistranslated: {
+    status: "fail" as Status,
+    defect: "mistranslated",
+    title: "The simulated upstream refuses what the gateway made of a valid request",
+  },
   ...having("inconclusive", {
     "weak-model": "The model gets the control wrong too",
     "thin-evidence": "The evidence is too thin for a verdict",
@@ -33,6 +39,7 @@ export const commonOutcomes = {
     "no-parallel-calls": "The model does not make the calls in one turn",
     "replay-refused": "Even the unchanged replay is refused",
     unsigned: "The model does not sign",
+    "not-exercised": "Behind a gateway, the simulated model did not play its part",
     blocked: "Another probe's fault is in the way",
   }),
   ...having("error", errorOutcomes),

@@ -5,7 +5,7 @@ import { publicModel } from "../secrets/accounts.ts";
 import { didYouMean } from "../suggest.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
-import { type Case, caseName, casesOf } from "./probe.ts";
+import { type Case, caseName, casesOf, type Probe } from "./probe.ts";
 
 /** Which part of a config to run. An empty or absent list means all. */
 export interface Selection {
@@ -45,21 +45,45 @@ export function plan(config: Config, selection: Selection): PlannedTarget[] {
     .filter(({ provider }) => inShard?.has(provider.name) ?? true)
     .map((target) => {
       const applicable = cases.filter((each) => !each.variant || canRun(target.provider, each));
-      const budget = Math.min(applicable.length * requestsPerCase + requestsForCauses, requestsPerTarget) * scale;
+      const running = config.simulateUpstream
+        ? withRelayCases({ ...target, cases: applicable }, config.probes)
+        : applicable;
+      const budget = Math.min(running.length * requestsPerCase + requestsForCauses, requestsPerTarget) * scale;
       return { ...target, cases: applicable, budget };
     });
+}
+
+/** With a simulated upstream, the cases that read relays always run. Asked for alone, they need the others' requests. */
+export function withRelayCases(
+  { provider, cases }: Pick<PlannedTarget, "provider" | "cases">,
+  probes: Probe[],
+): Case[] {
+  const needsRequests = cases.every(({ probe }) => probe.readsRelays);
+  const planned = cases.map(caseName);
+  const isAdded = (each: Case) =>
+    (needsRequests || each.probe.readsRelays) &&
+    !each.optIn &&
+    canRun(provider, each) &&
+    !planned.includes(caseName(each));
+  return [...cases, ...probes.flatMap(casesOf).filter(isAdded)];
 }
 
 export function canRun({ dialect }: Provider, { probe, needs }: Case): boolean {
   return [probe.needs, needs].every((feature) => !feature || dialects[dialect].features.includes(feature));
 }
 
-function chooseCases({ probes }: Config, { probe: wanted, stream }: Selection): Case[] {
+function chooseCases({ probes, simulateUpstream }: Config, { probe: wanted, stream }: Selection): Case[] {
   const namesOf = (each: Case) => (each.optIn ? [caseName(each)] : [each.probe.id, each.probe.group, caseName(each)]);
   const asked = (each: Case) => wanted?.includes(caseName(each));
   // With --stream, the basic case already is the streamed one.
   const isExtra = (each: Case) => each.optIn || (stream && each.variant === "streamed");
-  return choose(probes.flatMap(casesOf), wanted, "probe", namesOf).filter((each) => !isExtra(each) || asked(each));
+  const chosen = choose(probes.flatMap(casesOf), wanted, "probe", namesOf).filter(
+    (each) => !isExtra(each) || asked(each),
+  );
+  const runnable = chosen.filter(({ probe }) => !probe.readsRelays || simulateUpstream !== undefined);
+  if (runnable.length === 0 && chosen[0])
+    throw new UsageError(`The probe ${chosen[0].probe.id} needs --simulate-upstream.`);
+  return runnable;
 }
 
 /** The items that `wanted` names, or all of them if it is empty. */

@@ -64,6 +64,7 @@ const verdict = z.object({
   cause: stored.cause,
   contrast: evidence.contrast,
   pairs: evidence.pairs,
+  differences: evidence.changed,
   blockedBy: stored.blockedBy,
   blockedByDefect: stored.blockedByDefect,
 } satisfies Record<keyof Verdict, z.ZodType>);

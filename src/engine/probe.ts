@@ -1,6 +1,7 @@
 import type { Omissions } from "../config/presets.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import type { Exchange } from "../conversation/exchange.ts";
+import type { Difference } from "../conversation/relay.ts";
 import type { Feature } from "../dialects/dialect.ts";
 import type { Counts, Evidence, ProbeText, Remedy } from "../results/run.ts";
 import type { Experiment } from "./experiment.ts";
@@ -18,6 +19,8 @@ export interface Target {
   omissions: Omissions;
   /** The least number of trials that the user asked for. */
   trials: number;
+  /** canary serves the upstream, so the model is known to be right and each exchange has its `relay`. */
+  exact: boolean;
   supports(feature: Feature): boolean;
   /** Resolves to an answer or a refusal. An outage ends the probe as an `error`. */
   send(conversation: Conversation): Promise<Exchange>;
@@ -51,6 +54,8 @@ export interface Verdict<Outcome extends string = string> {
   /** What the faulty trial should have brought, and what it did. Default: the requirement, and the outcome. */
   contrast?: Evidence["contrast"];
   pairs?: Evidence["pairs"];
+  /** What the gateway changed in the faulty trial. By default, the defect decides which of its differences these are. */
+  differences?: Difference[];
   blockedBy?: string;
   blockedByDefect?: string;
 }
@@ -96,6 +101,8 @@ export interface ProbeDefinition<Outcome extends string>
   alsoStreamed?: true;
   /** Judges what other probes received, so it runs after them. */
   passive?: true;
+  /** Judges what a gateway made of the other probes' requests. It runs last, in every run with a simulated upstream and no other. */
+  readsRelays?: true;
   /** Draws refusals on purpose. Some routers shut for a while after one, so it runs last. */
   provokes?: true;
   /** Defects that would account for this probe's accusations, which are withdrawn where one of them is found. */

@@ -9,6 +9,7 @@ import { publicModel } from "../secrets/accounts.ts";
 import { withPlaceholders } from "../secrets/evidence.ts";
 import { oneLine } from "../text.ts";
 import { accessTo } from "../transport/access.ts";
+import { differencesBehind } from "./differences.ts";
 import { countsOf, isIntermittent } from "./experiment.ts";
 import { commonOutcomes } from "./outcomes.ts";
 import type { PlannedTarget } from "./plan.ts";
@@ -28,10 +29,14 @@ export interface Finished extends Pick<Result, "allTrials" | "unconfirmed"> {
 
 type Context = Pick<Setting, "network" | "providers"> & { stream: boolean };
 
+const common: Probe["outcomes"] = commonOutcomes;
+
 export function statusOf({ case: { probe }, verdict }: Finished): Status | undefined {
-  const common: Probe["outcomes"] = commonOutcomes;
   return (probe.outcomes[verdict.outcome] ?? common[verdict.outcome])?.status;
 }
+
+export const defectIn = ({ case: { probe }, verdict }: Finished): string | undefined =>
+  defectOf(probe, verdict.outcome) ?? common[verdict.outcome]?.defect;
 
 export const isAccusation = (finished: Finished): boolean => ["fail", "warn"].includes(statusOf(finished) ?? "");
 
@@ -59,18 +64,20 @@ export function toResult(target: PlannedTarget, finished: Finished, adaptations:
   const { experiment } = verdict;
   const deviations = [...new Set(log.flatMap((exchange) => exchange.deviations))];
   const isBlocked = verdict.outcome === "blocked";
+  const evidence = isAccusation(finished) ? evidenceFor(target, finished, context) : undefined;
+  const [changed] = evidence?.changed ?? [];
   const draft = {
     ...measuredOn(target, finished.case, context),
     status: statusOf(finished) ?? "error",
     outcome: verdict.outcome,
-    defect: defectOf(finished.case.probe, verdict.outcome),
+    defect: defectIn(finished),
     intermittent: experiment ? isIntermittent(experiment) : false,
     summary: oneLine(String(verdict.summary)),
-    cause: verdict.cause,
+    cause: changed && statusOf(finished) === "fail" ? `The gateway, in ${changed.field}.` : verdict.cause,
     counts: experiment ? countsOf(experiment) : finished.counts,
     allTrials: isBlocked ? undefined : finished.allTrials,
     turns: log.length > 0 ? log.map(({ served }) => served) : undefined,
-    evidence: isAccusation(finished) ? evidenceFor(target, finished, context) : undefined,
+    evidence,
     remedies: verdict.remedies ?? [],
     blockedBy: verdict.blockedBy,
     blockedByDefect: verdict.blockedByDefect,
@@ -82,11 +89,8 @@ export function toResult(target: PlannedTarget, finished: Finished, adaptations:
   return recordResult({ ...draft, expected }, context.network);
 }
 
-function evidenceFor(
-  { provider, model }: PlannedTarget,
-  { verdict, log }: Finished,
-  context: Context,
-): Evidence | undefined {
+function evidenceFor({ provider, model }: PlannedTarget, finished: Finished, context: Context): Evidence | undefined {
+  const { verdict, log } = finished;
   const trial = verdict.experiment?.fault?.exchange ?? log.at(-1);
   if (!trial) return undefined;
   // The best twin is one from the same opening.
@@ -102,6 +106,8 @@ function evidenceFor(
     trial: transcribe(trial, context.network.scrub),
     control: twin && transcribe(twin, context.network.scrub),
     contrast: verdict.contrast,
+    changed: trial.relay && differencesBehind(defectIn(finished), verdict, trial, twin).slice(0, 8),
+    simulateUpstream: context.network.upstream?.address,
     pairs: verdict.pairs,
     setup: Object.fromEntries(setup),
   });

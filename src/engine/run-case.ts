@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { isUnended } from "../conversation/exchange.ts";
+import { type Exchange, isUnended } from "../conversation/exchange.ts";
 import { pool } from "../results/rate.ts";
 import { Failure } from "../transport/failure.ts";
 import { canRun } from "./plan.ts";
@@ -21,7 +21,7 @@ export async function runCase(session: Session, each: Case, streamed: boolean): 
     if (failure && status !== "fail") throw failure;
     // What is missing from such a stream may have been cut off, so it is no ground for an accusation.
     const fault = verdict.experiment?.fault?.exchange;
-    if (fault && isUnended(fault) && status === "fail" && !each.probe.passive) throw mayBeCut();
+    if (fault && isUnended(fault) && !isKnownWhole(fault) && status === "fail" && !each.probe.passive) throw mayBeCut();
     // The transport resends a refused request, and drops the refusal if it does not come again. That is no ground for
     // an accusation, but neither is it a clean trial, which would count towards the fix of a fault that comes and goes.
     if (status === "pass" && gotPastRefusal(view))
@@ -35,6 +35,9 @@ export async function runCase(session: Session, each: Case, streamed: boolean): 
 /** Each entry of `met` begins with its HTTP status. */
 const gotPastRefusal = ({ met, log }: ReturnType<typeof newView>): boolean =>
   [...met].some((trouble) => !trouble.startsWith("200")) && ![...log].some(({ refusal }) => refusal);
+
+const isKnownWhole = ({ relay }: Exchange): boolean =>
+  relay?.differences.every(({ subject }) => subject !== "reply-text" && subject !== "reply-calls") ?? false;
 
 async function runProbe({ probe, run }: Case, target: Target): Promise<Verdict> {
   let verdict: Verdict;

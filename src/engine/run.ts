@@ -8,6 +8,7 @@ import { type Result, type Run, schemaVersion } from "../results/run.ts";
 import type { Measured, Standing } from "../results/standing.ts";
 import { publicModel } from "../secrets/accounts.ts";
 import { Network, type NetworkOptions } from "../transport/network.ts";
+import type { Upstream } from "../transport/upstream.ts";
 import { type PlannedTarget, plan, type Selection } from "./plan.ts";
 import { recordRun } from "./record.ts";
 import { runTarget } from "./target-run.ts";
@@ -25,10 +26,11 @@ export interface RunOptions extends Selection, NetworkOptions {
 /** Each target holds its replies until it is done, so this bounds memory. */
 const providersAtOnce = 32;
 
-export async function execute(config: Config, options: RunOptions): Promise<Run> {
+/** `upstream` is served at the config's `simulateUpstream`, if it has one. */
+export async function execute(config: Config, options: RunOptions, upstream?: Upstream): Promise<Run> {
   const startedAt = new Date().toISOString().replace(/\.\d+Z$/, "Z");
   const planned = plan(config, options);
-  const network = new Network(config.providers, options);
+  const network = new Network(config.providers, options, upstream);
   const setting = {
     network,
     providers: new Map(config.providers.map((provider) => [provider.name, provider])),
@@ -63,6 +65,7 @@ export async function execute(config: Config, options: RunOptions): Promise<Run>
     note: options.note,
     startedAt,
     simulated: false,
+    simulatedPeer: upstream && "upstream",
     interrupted: network.signal.aborted || undefined,
     shard: options.shard,
     usage: network.usage,

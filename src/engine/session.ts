@@ -51,6 +51,7 @@ export class Session {
       wantsCallOrder: provider.wantsCallOrder,
       omissions: provider.omissions,
       trials: setting.trials,
+      exact: setting.network.upstream !== undefined,
       supports: (feature) => endpoint.dialect.features.includes(feature),
       send: (conversation) => {
         const exchange = this.#send(conversation, view);

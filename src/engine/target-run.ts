@@ -6,10 +6,12 @@ import { Endpoint } from "../transport/endpoint.ts";
 import type { Catalogue } from "./causes.ts";
 import { derive, missingWitnesses } from "./derive.ts";
 import { greet } from "./greeting.ts";
-import type { PlannedTarget } from "./plan.ts";
+import { type PlannedTarget, withRelayCases } from "./plan.ts";
 import { type Case, caseName, isStreamed } from "./probe.ts";
 import { recheck } from "./recheck.ts";
+import { settle } from "./relayed.ts";
 import { type Finished, isAccusation, measuredOn, statusOf, toResult } from "./result.ts";
+import { onEveryRoute, trialsForRoutes } from "./routes.ts";
 import { runCase, toEnding } from "./run-case.ts";
 import { Session, type Setting } from "./session.ts";
 
@@ -45,15 +47,37 @@ export async function runTarget(planned: PlannedTarget, options: TargetRunOption
   const budget = { left: Math.max(planned.budget, leastForRepeats) };
   const newSession = (trials: number) =>
     new Session(session.endpoint, { ...setting, budget, trials: Math.max(trials, setting.trials) });
-  const attempt = async (each: Case) => {
-    const streamed = isStreamed(each, stream);
-    const first = await runCase(session, each, streamed);
-    const stored = options.standing?.(measuredOn(target, each, options));
-    return stored ? recheck(first, stored, { streamed, session, newSession }) : first;
+  const attemptIn =
+    (used: Session, routeTrials = 1) =>
+    async (each: Case) => {
+      const streamed = isStreamed(each, stream);
+      const first = await onEveryRoute(routeTrials, () => runCase(used, each, streamed));
+      const stored = options.standing?.(measuredOn(target, each, options));
+      return stored ? recheck(first, stored, { streamed, session: used, newSession }) : first;
+    };
+  const published = new Map<Case, Result>();
+  const publishOnce = (finished: Finished) => {
+    const result = published.get(finished.case) ?? publish(target, finished, [...moved, ...writer.notes], options);
+    published.set(finished.case, result);
+    return result;
   };
-  const results = await measure(target, attempt, options, (finished) =>
-    publish(target, finished, [...moved, ...writer.notes], options),
-  );
+
+  let verdicts: Finished[];
+  if (network.upstream) {
+    const cases = withRelayCases(target, options.probes);
+    verdicts = await measure({ ...target, cases }, attemptIn(session), options);
+    const trials = await trialsForRoutes(session, stream);
+    if (trials > 1 && !network.signal.aborted) {
+      budget.left *= trials;
+      verdicts = await measure({ ...target, cases }, attemptIn(newSession(trials), trials), options);
+    }
+    verdicts = settle(verdicts);
+  } else {
+    // Nothing can explain a pass away, so it need not wait for the other cases.
+    verdicts = await measure(target, attemptIn(session), options, publishOnce);
+  }
+  // A case that ran unasked is reported if it found something.
+  const results = verdicts.filter((each) => target.cases.includes(each.case) || isAccusation(each)).map(publishOnce);
   setting.budget.left = budget.left = 0;
   await Promise.allSettled(setting.pending);
   return results;
@@ -69,16 +93,14 @@ async function measure(
   { cases, provider }: PlannedTarget,
   attempt: (each: Case) => Promise<Finished>,
   options: TargetRunOptions,
-  publish: (finished: Finished) => Result,
-): Promise<Result[]> {
+  onPass?: (finished: Finished) => void,
+): Promise<Finished[]> {
   const verdicts = new Map<string, Finished>();
-  const passes = new Map<Case, Result>();
   const run = async (each: Case) => {
     const finished = await attempt(each);
     if (options.network.signal.aborted) return;
     verdicts.set(caseName(each), finished);
-    // Nothing can explain a pass away, so it need not wait for the other cases.
-    if (statusOf(finished) === "pass" && cases.includes(each)) passes.set(each, publish(finished));
+    if (statusOf(finished) === "pass" && cases.includes(each)) onPass?.(finished);
   };
   const missing = (finished: Finished) => missingWitnesses(finished, verdicts, options);
 
@@ -91,17 +113,10 @@ async function measure(
 
   const reached = [...verdicts.values()].filter((finished) => missing(finished).length === 0);
   const rank = ({ case: each }: Finished) => options.probes.indexOf(each.probe) * cases.length + cases.indexOf(each);
-  return reached
-    .sort((one, other) => rank(one) - rank(other))
-    .flatMap((raw) => {
-      const finished = derive(raw, verdicts, options);
-      // A case that ran only as a witness is reported if it found something.
-      if (!cases.includes(raw.case) && !isAccusation(finished)) return [];
-      return passes.get(raw.case) ?? publish(finished);
-    });
+  return reached.sort((one, other) => rank(one) - rank(other)).map((raw) => derive(raw, verdicts, options));
 }
 
 function inPhases(cases: Case[]): Case[][] {
-  const phaseOf = ({ probe }: Case) => (probe.provokes ? 2 : probe.passive ? 1 : 0);
-  return [0, 1, 2].map((phase) => cases.filter((each) => phaseOf(each) === phase));
+  const phaseOf = ({ probe }: Case) => (probe.readsRelays ? 3 : probe.provokes ? 2 : probe.passive ? 1 : 0);
+  return [0, 1, 2, 3].map((phase) => cases.filter((each) => phaseOf(each) === phase));
 }

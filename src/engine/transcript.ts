@@ -18,6 +18,7 @@ const editNames: Record<Edit["kind"], string> = {
 };
 
 const longestKept = 100_000;
+const mostHops = 4;
 
 export function transcribe(exchange: Exchange, scrub: Scrub): Transcript {
   const { conversation, turn, refusal, stopReason, streamed, http } = exchange;
@@ -38,6 +39,7 @@ export function transcribe(exchange: Exchange, scrub: Scrub): Transcript {
     reply: withheld
       ? "[withheld: the stream spelled out a secret]"
       : kept(new TextDecoder().decode(http.reply), longestKept),
+    upstream: exchange.relay?.hops.slice(0, mostHops).map((hop) => ({ ...hop, reply: kept(hop.reply, longestKept) })),
   };
 }
 

@@ -9,6 +9,10 @@ import { clip } from "../text.ts";
 export function contrastOf({ outcome, evidence }: Result, probe: ProbeText | undefined): Evidence["contrast"] {
   if (!evidence || evidence.contrast) return evidence?.contrast;
   const { trial, control, pairs } = evidence;
+  const [changed] = evidence.changed ?? [];
+  if (changed && !pairs) {
+    return { expected: `${changed.field}: ${changed.sent}`, actual: `Out of the gateway: ${changed.received}` };
+  }
   if (trial.status >= 400) {
     const twin = control && control.status < 400 ? `, as the control was (HTTP ${control.status})` : "";
     return { expected: `The request is accepted${twin}.`, actual: `HTTP ${trial.status}: ${clip(trial.answer, 400)}` };
@@ -31,6 +35,30 @@ export function replyFacts({ status, stopReason, sentTo }: Transcript, { provide
   ]
     .filter(Boolean)
     .join(", ");
+}
+
+export interface UpstreamMessage {
+  label: string;
+  /** Its file among a finding's downloads. */
+  name: string;
+  whole: string;
+  /** Short enough for a page. */
+  shown: string;
+}
+
+/** What the gateway sent to the simulated upstream and got back, in order. */
+export function upstreamMessages({ upstream = [] }: Transcript): UpstreamMessage[] {
+  const message = (label: string, name: string, whole: string) => {
+    const body = parseJson(whole);
+    return { label, name, whole, shown: clip(body ? JSON.stringify(body, shortStrings(240)) : whole, 2500) };
+  };
+  return upstream.flatMap(({ path, request, status, reply }, at) => {
+    const [again, suffix] = at > 0 ? [" next", `-${at + 1}`] : ["", ""];
+    return [
+      message(`What the gateway sent upstream${again}, to ${path}`, `upstream-request${suffix}.json`, request),
+      message(`What the simulated upstream answered, with HTTP ${status}`, `upstream-reply${suffix}.txt`, reply),
+    ];
+  });
 }
 
 const shortStrings = (length: number) => (_: string, value: unknown) => {

@@ -2,7 +2,7 @@ import { groupBy } from "../group.ts";
 import { targetKey } from "../results/history.ts";
 import type { Result, Transcript } from "../results/run.ts";
 import type { DatedCase, Some } from "./cases.ts";
-import { callStarts, contrastOf, differenceOf, replyFacts } from "./evidence.ts";
+import { callStarts, contrastOf, differenceOf, replyFacts, upstreamMessages } from "./evidence.ts";
 import { defectText, type Ending } from "./findings.ts";
 import { notices, verdict } from "./markdown.ts";
 import { block, list, paragraphs, prose, section, table, text } from "./markdown-syntax.ts";
@@ -103,6 +103,7 @@ function evidence(report: Report, result: Result): string[] {
       `The request${trial.sentTo ? ` to ${text(say.targetName(trial.sentTo))}` : ""}, in outline:`,
       block(outline.join("\n")),
     ],
+    upstreamMessages(trial).flatMap(({ label, shown }) => [`${text(label)}:`, block(shown)]),
     reply("Its complete answer", trial),
     starts.length > 0 ? ["Where its stream names a tool:", block(starts.join("\n"))] : [],
     control ? reply("The answer to the control", control) : [],

@@ -4,6 +4,7 @@ import { shellLiteral, variablesIn } from "../config/variables.ts";
 import type { OutputFile } from "../results/folder.ts";
 import { type Evidence, type Result, schemaVersion, type Transcript } from "../results/run.ts";
 import { isPlaceholderName, placeholderPrefix, placeholdersIn } from "../secrets/placeholders.ts";
+import { upstreamMessages } from "./evidence.ts";
 import type { Report } from "./model.ts";
 import { publicAddress, reproPath } from "./paths.ts";
 import { notices } from "./wording.ts";
@@ -30,9 +31,9 @@ export function commandsFor(report: Report, result: Result, place: Place): strin
 
 function folderCommands({ folder, simulated }: Report, result: Result) {
   const { model, probe, evidence } = result;
-  const flags = `${simulated ? " --demo" : ""}${result.streamed ? " --stream" : ""}`;
+  const flags = `${simulated ? " --demo" : ""}${result.streamed ? " --stream" : ""}${upstreamFlag(result)}`;
   return [
-    evidence && `canary replay ${quote(`${folder}/${reproPath(result)}`)}`,
+    evidence && `canary replay ${quote(`${folder}/${reproPath(result)}`)}${upstreamFlag(result)}`,
     `canary probe${flags} ${addressOf(result)} --model ${quote(model)} --probe ${quote(probe)}`,
   ];
 }
@@ -48,11 +49,14 @@ function siteCommands(report: Report, result: Result) {
       ? `curl -fsS --remote-name-all ${quote(`${address}/{${names.join()}}`)}`
       : "# Download the files above, and run this beside them.",
     variablesComment(evidence),
-    `canary replay repro.json${consent}`,
+    `canary replay repro.json${consent}${upstreamFlag(result)}`,
     // The demo's servers last only as long as a run.
     !report.simulated && `# Or the request alone, without canary:\n${curlLine(evidence.trial, "request.json")}`,
   ];
 }
+
+const upstreamFlag = ({ evidence }: Result): string =>
+  evidence?.simulateUpstream ? ` --simulate-upstream ${quote(evidence.simulateUpstream)}` : "";
 
 const keyFlags = (entry: unknown): string =>
   [(entry as { apiKeyEnv?: string[] } | undefined)?.apiKeyEnv ?? []]
@@ -98,6 +102,7 @@ export function downloads(result: Result): Download[] {
   const files: (Download | false | undefined)[] = [
     { name: "request.json", content: () => trial.request },
     control && { name: "twin.json", content: () => control.request },
+    ...upstreamMessages(trial).map(({ name, whole }) => ({ name, content: () => whole })),
     { name: "reply.txt", content: () => trial.reply },
     { name: "curl.sh", content: (report) => curlScript(report, evidence) },
     { name: "repro.json", content: stored },

@@ -12,8 +12,13 @@ const identity = { provider: true, model: true, probe: true, variant: true, stre
 const stored = runSchemas()
   .result.pick({ ...identity, status: true, outcome: true, defect: true, counts: true, allTrials: true })
   .extend({ evidence: z.object({ setup: z.record(z.string(), z.record(z.string(), z.unknown())) }).optional() });
-const reproFile = z.object({ simulated: z.boolean(), result: stored.optional(), results: z.array(stored).optional() });
-export type Finding = z.output<typeof stored> & { simulated: boolean };
+const reproFile = z.object({
+  simulated: z.boolean(),
+  simulatedPeer: z.string().optional(),
+  result: stored.optional(),
+  results: z.array(stored).optional(),
+});
+export type Finding = z.output<typeof stored> & { simulated: boolean; simulatedPeer?: string };
 
 export async function findingsAt(path: string): Promise<Finding[]> {
   const findings = (await Promise.all(filesAt(path).map(readFindings))).flat();
@@ -44,5 +49,10 @@ async function readFindings(file: string): Promise<Finding[]> {
   const results = data.results ?? (data.result ? [data.result] : []);
   return results
     .filter(({ evidence }) => evidence)
-    .map((result) => ({ defect: defectInFormat1(result), ...result, simulated: data.simulated }));
+    .map((result) => ({
+      defect: defectInFormat1(result),
+      ...result,
+      simulated: data.simulated,
+      simulatedPeer: data.simulatedPeer,
+    }));
 }

@@ -46,6 +46,8 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
     answer: text,
     /** The reply body or stream as received. */
     reply: text,
+    /** With a simulated upstream: what the gateway sent on and got back, once for each of its tries. */
+    upstream: z.array(z.object({ path: text, request: text, status: z.number(), reply: text })).optional(),
   });
 
   const evidence = z.object({
@@ -55,6 +57,9 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
     control: transcript.optional(),
     /** The fault itself: what the trial should have brought, and what it did. */
     contrast: z.object({ expected: text, actual: text }).optional(),
+    /** With a simulated upstream: the fields that the gateway lost or changed, and where the upstream listened. */
+    changed: z.array(z.object({ field: text, sent: text, received: text })).optional(),
+    simulateUpstream: text.optional(),
     /** For a pairing fault: one row a call, in call order. `position` is where its result stood, from 0. */
     pairs: z.array(z.object({ key: text, sent: text, answered: text.nullable(), position: z.number() })).optional(),
     /** The providers.yaml entries that `canary replay` needs, the target's own first. */

@@ -69,6 +69,7 @@ export async function deliver<Slot extends string, const Outcome extends string>
 
   type Seen = Awaited<ReturnType<typeof trial>>;
   const reachOf = async ({ exchange, missing, values, which }: Seen) => {
+    if (exchange.relay) return exchange.relay.differences.length > 0 ? "dropped" : "counted";
     const longer = Object.fromEntries(missing.map((slot) => [slot, `${values[slot]} ${padding}`]));
     const padded = await delivery.trial({ ...values, ...longer }, which);
     return checkTokens(target, {
@@ -119,7 +120,9 @@ export async function deliver<Slot extends string, const Outcome extends string>
   const { missing } = earlyReach ? first : fault;
   const lost = typeof delivery.lost === "function" ? delivery.lost(missing) : delivery.lost;
   if (reach === "dropped") {
-    const cause = `${delivery.suspect?.(missing) ?? "The server"}: padding ${named(missing)} leaves the reported input tokens as they were, while padding elsewhere raises them.`;
+    const cause = target.exact
+      ? "The gateway."
+      : `${delivery.suspect?.(missing) ?? "The server"}: padding ${named(missing)} leaves the reported input tokens as they were, while padding elsewhere raises them.`;
     return { outcome: lost, experiment, remedies, summary, cause };
   }
   if (reach === "counted") return passedOver(experiment, summary);

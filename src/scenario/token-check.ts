@@ -29,7 +29,8 @@ export interface TokenCheck {
 export async function checkTokens(target: Target, check: TokenCheck): Promise<"dropped" | "counted" | "unknown"> {
   const { base, padded, reference, tolerance = 0 } = check;
   const before = base.inputTokens;
-  if (before === undefined) return "unknown";
+  // Where canary serves the upstream, it sees what arrives.
+  if (before === undefined || target.exact) return "unknown";
   const count = async (conversation: Conversation) => (await target.send(conversation)).inputTokens ?? Number.NaN;
   const [after, short, long] = await Promise.all([
     count(padded),

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Instance } from "./exchange.ts";
 import { newId } from "./ids.ts";
 import { Refusal } from "./refusal.ts";
-import { type Received, respond } from "./respond.ts";
+import { keyOf, type Received, respond } from "./respond.ts";
 import type { Setup } from "./settings.ts";
 
 const maxBodyMiB = 16;
@@ -26,7 +26,8 @@ export async function serve(
 
   const received: Received = { method, path, query, headers, readText: () => readText(incoming) };
   const { observed, answer, requestIdHeader } = await respond(received, setup, instance);
-  setup.observe?.({ ...observed, sent: { status: answer.status, body: answer.body, events: answer.events } });
+  const sent = { status: answer.status, body: answer.body, events: answer.events };
+  setup.observe?.({ ...observed, sent }, { key: keyOf(received), headers, query });
   outgoing.writeHead(answer.status, { [requestIdHeader]: `req_${newId()}`, ...answer.headers });
   for (const chunk of answer.chunks) outgoing.write(chunk);
   outgoing.end();

@@ -17,7 +17,7 @@ export { isNamed } from "./model/permission.ts";
 export { type ProfileName, profiles } from "./profiles.ts";
 export { Refusal } from "./refusal.ts";
 export { unwrap } from "./render.ts";
-export type { Observed, Route, Script, Settings } from "./settings.ts";
+export type { Caller, Observed, Route, Script, Settings } from "./settings.ts";
 export { isDummySignature } from "./signatures.ts";
 
 export interface SimulatorOptions extends Settings {

@@ -40,6 +40,8 @@ export async function respond(received: Received, setup: Setup, instance: Instan
   const observed: Omit<Observed, "sent"> = { method, path, text: "" };
   const result = (sent: Answer) => ({ observed, answer: sent, requestIdHeader: (wire ?? chat).requestIdHeader });
   const rules = conforming();
+  const scope = setup.signatureScope?.(path);
+  if (scope) rules.scope = [scope];
   let { profile } = setup;
   try {
     const models = method === "GET" && lookUpModels(received, sampleModels(profile));
@@ -88,7 +90,7 @@ function modelOf(body: unknown, inPath = ""): string {
   return model || decodeURIComponent(inPath);
 }
 
-function keyOf({ headers, query }: Received): string {
+export function keyOf({ headers, query }: Received): string {
   const key = headers["x-api-key"] ?? headers["x-goog-api-key"] ?? headers["api-key"] ?? query.get("key");
   return String(key ?? /(?:Bearer |Credential=)(\S+?)(?:\/\d{8}\/|$)/i.exec(headers.authorization ?? "")?.[1] ?? "");
 }

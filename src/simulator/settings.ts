@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from "node:http";
 import type { Reply, Request, Turn } from "./conversation.ts";
 import { type ChosenFault, chooseFault } from "./faults/index.ts";
 import type { AllowedTools } from "./model/permission.ts";
@@ -26,6 +27,13 @@ export interface Observed {
   sent: { status: number; body?: unknown; events?: StreamEvent[] };
 }
 
+/** Who sent a request. It may hold real keys, so it must not be stored or logged. */
+export interface Caller {
+  key: string;
+  headers: IncomingHttpHeaders;
+  query: URLSearchParams;
+}
+
 /** Decides the reply to a request that the vendor accepts. Undefined leaves it to the model. It may throw a Refusal. */
 export type Script = (request: Request) => Turn | undefined | Promise<Turn | undefined>;
 
@@ -49,7 +57,9 @@ export interface Settings {
   script?: Script;
   route?: Route;
   /** Called just before each answer is sent, except those of `route`. */
-  observe?(observed: Observed): void;
+  observe?(observed: Observed, caller: Caller): void;
+  /** A signature verifies only at paths with the same scope. */
+  signatureScope?(path: string): string | undefined;
 }
 
 /** Settings with their names looked up. */

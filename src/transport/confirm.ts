@@ -58,7 +58,9 @@ export class Confirmer {
       if (attempt.problem && isRefusal(attempt.problem)) this.#refusedAt = attempt.endedAt;
 
       const cameAgain = doubt === previous?.doubt;
-      const steady = cameAgain || (await this.#worksAfter(attempt, reservation));
+      // A simulated upstream has no outages.
+      const steady =
+        cameAgain || attempt.relay?.refusal?.mistranslated || (await this.#worksAfter(attempt, reservation));
       if (steady) met.add(doubt);
       if (steady && (previous || metBefore.includes(doubt))) return attempt;
       if (round === maxRounds) this.sender.stop("overloaded", attempt);

@@ -50,6 +50,7 @@ export class Endpoint {
       ...reply,
       conversation,
       streamed,
+      relay: attempt.relay,
       served: { ...reply.served, requestId: requestId ?? reply.served.requestId },
       http: { request: text, status: http?.status ?? 0, reply: http?.bytes ?? new Uint8Array(), curl, sentAt, endedAt },
     };
@@ -61,7 +62,7 @@ export class Endpoint {
   async #sendAdapted({ conversation, streamed }: Sendable, reservation: Reservation | undefined): Promise<Attempt> {
     const sender = this.#sender;
     const request = prepare(this.dialect, conversation, this.model, streamed);
-    const send = ({ body }: Encoded) => sender.send({ text: writeJson(body), streamed }, reservation);
+    const send = ({ body }: Encoded) => sender.send({ conversation, text: writeJson(body), streamed }, reservation);
     for (;;) {
       const encoded = this.writer.write(request);
       const attempt = await send(encoded);

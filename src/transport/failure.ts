@@ -4,7 +4,7 @@ import { suggestDialect } from "../dialects/index.ts";
 /** A request that measured nothing. The message says why, and what to do. */
 export class Failure extends Error {
   constructor(
-    readonly outcome: Outage | "request-refused" | "not-run",
+    readonly outcome: Outage | "request-refused" | "not-run" | "upstream-not-reached",
     message: string,
     /** The endpoint's own words. */
     readonly said = "",

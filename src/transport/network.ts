@@ -8,6 +8,7 @@ import { type Access, accessTo } from "./access.ts";
 import { Endpoint } from "./endpoint.ts";
 import { Server } from "./http.ts";
 import { Lane } from "./lane.ts";
+import type { Upstream } from "./upstream.ts";
 
 export interface NetworkOptions {
   env: NodeJS.ProcessEnv;
@@ -37,12 +38,17 @@ export class Network {
   readonly #servers = new Map<string, Server>();
   readonly #endpoints = new Map<string, Endpoint | { missing: string }>();
 
-  constructor(providers: Provider[], options: NetworkOptions) {
+  constructor(
+    providers: Provider[],
+    options: NetworkOptions,
+    readonly upstream?: Upstream,
+  ) {
     this.options = options;
     this.signal = AbortSignal.any(options.signal ? [options.signal] : []);
     setMaxListeners(0, this.signal);
     // A gateway may echo the key of the provider behind it, so every target is scrubbed of every secret.
-    this.scrub = scrubber(providers.flatMap((provider) => secretsOf(provider, options.env)));
+    const scrub = scrubber(providers.flatMap((provider) => secretsOf(provider, options.env)));
+    this.scrub = upstream ? (text) => upstream.scrub(scrub(text)) : scrub;
   }
 
   endpoint(provider: Provider, model: string, keyIndex = 0): Endpoint | { missing: string } {

@@ -1,7 +1,9 @@
 import type { Dispatcher } from "undici";
 import manifest from "../../package.json" with { type: "json" };
 import type { Provider } from "../config/provider.ts";
+import type { Conversation } from "../conversation/conversation.ts";
 import { type Refusal, type Reply, refusalKinds } from "../conversation/exchange.ts";
+import type { Relay } from "../conversation/relay.ts";
 import { type Dialect, endedEarly } from "../dialects/dialect.ts";
 import type { Outage, Problem } from "../dialects/errors.ts";
 import { readReply } from "../dialects/reply.ts";
@@ -19,12 +21,13 @@ import { mayBeRefusal, retryWaitMs, stopsTarget, type Trouble } from "./retry.ts
 import { resetMs, retryAfterMs, sleep } from "./wait.ts";
 
 export interface Outgoing {
+  conversation: Conversation;
   text: string;
   streamed: boolean;
 }
 
 /** One HTTP request. `http` is absent when nothing came back. */
-export type Attempt = Outgoing & { sentAt: number; endedAt: number } & Received;
+export type Attempt = Outgoing & { sentAt: number; endedAt: number; relay?: Relay } & Received;
 type Received = { http: HttpReply; reply: Reply; problem?: undefined } | { http?: HttpReply; problem: HttpProblem };
 
 export const isRefusal = (problem: Problem): problem is Problem & Refusal =>
@@ -122,7 +125,7 @@ export class Sender {
     for (let limits = 0; ; limits++) {
       // A request that keeps being refused lets the others try.
       const slot = await this.lane.take({ reservation, first: limits === 1 || limits === 2, isHopeless });
-      const attempt = await this.#attempt(outgoing).catch((error) => {
+      const attempt = await this.#watched(outgoing).catch((error) => {
         slot.release();
         throw error;
       });
@@ -167,6 +170,12 @@ export class Sender {
     const { stopped } = this.#healthOf(streamed);
     if (stopped || this.network.usage.requests < maxRequests) return stopped;
     return new Failure("not-run", `Not run: the cap of ${maxRequests} requests was reached.`);
+  }
+
+  #watched(outgoing: Outgoing): Promise<Attempt> {
+    const { provider, model } = this.to;
+    const send = () => this.#attempt(outgoing);
+    return this.network.upstream?.watch({ ...outgoing, provider, model }, send) ?? send();
   }
 
   async #attempt(outgoing: Outgoing): Promise<Attempt> {

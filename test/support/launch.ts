@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const startupMs = 180_000;
@@ -30,7 +30,10 @@ async function answers(url, healthPath) {
 /** Runs a server with a bare environment, in a throwaway home that holds `files`, and waits until it answers. */
 export async function launch({ command, args, port, env = {}, files = {}, healthPath = "", stopSignal = "SIGKILL" }) {
   const home = await mkdtemp(join(tmpdir(), "canary-server-"));
-  for (const [name, content] of Object.entries(files)) await writeFile(join(home, name), content);
+  for (const [name, content] of Object.entries(files)) {
+    await mkdir(dirname(join(home, name)), { recursive: true });
+    await writeFile(join(home, name), content);
+  }
 
   const child = spawn(command, args, { cwd: home, env: { HOME: home, ...env }, stdio: ["ignore", "pipe", "pipe"] });
   let log = "";

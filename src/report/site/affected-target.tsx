@@ -2,7 +2,7 @@
 
 import type { Evidence, Result } from "../../results/run.ts";
 import type { DatedCase, Some } from "../cases.ts";
-import { callStarts, contrastOf, differenceOf, replyFacts } from "../evidence.ts";
+import { callStarts, contrastOf, differenceOf, replyFacts, upstreamMessages } from "../evidence.ts";
 import type { Report } from "../model.ts";
 import { caseSlug, providerPath, reproPath } from "../paths.ts";
 import { commandsFor, downloads } from "../repro.ts";
@@ -104,6 +104,9 @@ function Exchange({ result, evidence }: { result: Result; evidence: Evidence }) 
           </li>
         ))}
       </ol>
+      {upstreamMessages(trial).map(({ label, shown }) => (
+        <Panel label={label} text={shown} />
+      ))}
       <div class="panels">
         <Panel label={`Complete answer: ${replyFacts(trial, result)}`} text={trial.answer} />
         {control && <Panel label={`Answer to the control: ${replyFacts(control, result)}`} text={control.answer} />}

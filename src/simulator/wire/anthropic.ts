@@ -200,7 +200,8 @@ export const anthropic: Wire = {
   dialect: "anthropic",
   vendor: "anthropic",
   servedBy: "a few",
-  lacks: [],
+  // Its formats need a schema, so it cannot ask for just any JSON.
+  lacks: ["json-answer"],
   path: /\/messages$/,
   requestIdHeader: "request-id",
   callIdPrefix: "toolu_",

@@ -156,7 +156,7 @@ export const converse: Wire = {
   dialect: "bedrock-converse",
   vendor: "bedrock-converse",
   servedBy: "its vendor",
-  lacks: ["parallel-switch", "choice-none"],
+  lacks: ["parallel-switch", "choice-none", "json-answer"],
   path: /\/model\/(?<model>.{1,2048})\/converse(?<stream>-stream)?$/,
   requestIdHeader: "x-amzn-requestid",
   callIdPrefix: "tooluse_",

@@ -20,7 +20,7 @@ export interface Complaints {
 }
 
 /** What a client can say in some dialects and not in others. */
-export type Option = "parallel-switch" | "choice-none" | "error-flag";
+export type Option = "parallel-switch" | "choice-none" | "error-flag" | "json-answer";
 
 /** What is known of a request before its body is read. */
 export interface Context {

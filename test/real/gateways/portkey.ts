@@ -6,7 +6,7 @@ import { npmPackage } from "./install.ts";
 const version = "1.15.2";
 const loopback = fileURLToPath(new URL("loopback.cjs", import.meta.url));
 
-/** Portkey routes by request headers, so every request needs the returned `headers`, and any bearer key. */
+/** Portkey routes by request headers, so every request needs those of `headersFor`, and any bearer key. */
 export async function startPortkey(upstreamOrigin) {
   const folder = await npmPackage("@portkey-ai/gateway", version);
   const port = await freePort();
@@ -15,5 +15,7 @@ export async function startPortkey(upstreamOrigin) {
     args: ["--require", loopback, join(folder, "build/start-server.js"), `--port=${port}`, "--headless"],
     port,
   });
-  return { ...server, version, headers: { "x-portkey-provider": "google", "x-portkey-custom-host": upstreamOrigin } };
+  const hosts = { google: upstreamOrigin, anthropic: `${upstreamOrigin}/v1` };
+  const headersFor = (vendor) => ({ "x-portkey-provider": vendor, "x-portkey-custom-host": hosts[vendor] });
+  return { ...server, version, headersFor };
 }

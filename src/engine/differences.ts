@@ -1,0 +1,20 @@
+import type { Exchange } from "../conversation/exchange.ts";
+import type { Difference } from "../conversation/relay.ts";
+import { isKnownAs } from "../defects/subjects.ts";
+import type { Verdict } from "./probe.ts";
+
+/** Of all that a gateway changed in a faulty trial, what the accusation is about. */
+export function differencesBehind(
+  defect: string | undefined,
+  verdict: Verdict,
+  trial: Exchange,
+  twin?: Exchange,
+): Difference[] {
+  if (verdict.differences) return verdict.differences;
+  const all = trial.relay?.differences ?? [];
+  const known = all.filter(({ subject }) => isKnownAs(subject, defect));
+  if (known.length > 0) return known;
+  // Otherwise, whatever sets the trial apart from its control.
+  const inTwin = twin?.relay?.differences.map(({ subject }) => subject);
+  return all.filter(({ subject }) => (inTwin ? !inTwin.includes(subject) : subject === "refusal"));
+}
