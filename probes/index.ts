@@ -21,12 +21,16 @@ import callIds from "./tools/call-ids.ts";
 import concurrentStreams from "./tools/concurrent-streams.ts";
 import cutoff from "./tools/cutoff.ts";
 import finishReason from "./tools/finish-reason.ts";
+import freeformTool from "./tools/freeform-tool.ts";
+import laterCall from "./tools/later-call.ts";
 import longInput from "./tools/long-input.ts";
 import markupLeak from "./tools/markup-leak.ts";
 import noArguments from "./tools/no-arguments.ts";
 import reasoningReplay from "./tools/reasoning-replay.ts";
 import replyShape from "./tools/reply-shape.ts";
 import responseCache from "./tools/response-cache.ts";
+import resultImage from "./tools/result-image.ts";
+import schemaKeywords from "./tools/schema-keywords.ts";
 import siblingText from "./tools/sibling-text.ts";
 import storedResponse from "./tools/stored-response.ts";
 import streamAssembly from "./tools/stream-assembly.ts";
@@ -58,8 +62,11 @@ export const builtInProbes: Probe[] = [
   streamCrash,
   toolArguments,
   toolResult,
+  resultImage,
   reasoningReplay,
   toolSchema,
+  schemaKeywords,
+  freeformTool,
   siblingText,
   longInput,
   systemMessages,
@@ -68,6 +75,7 @@ export const builtInProbes: Probe[] = [
   callChain,
   responseCache,
   streamAssembly,
+  laterCall,
   replyShape,
   finishReason,
   callIds,

@@ -36,7 +36,7 @@ export {
   type Variant,
   type Verdict,
 } from "./engine/probe.ts";
-export { isObject, type Json, type JsonObject, parseJson, writeJson } from "./json.ts";
+export { isObject, type Json, type JsonObject, merge, parseJson, writeJson } from "./json.ts";
 export type { Remedy } from "./results/run.ts";
 export { mentions, newCode, randomText, readCodes, withoutReasoning } from "./scenario/codes.ts";
 export { deliver, everyLabel, label, withLabels } from "./scenario/delivery.ts";
@@ -61,6 +61,15 @@ export {
   twoCalls,
 } from "./scenario/opening.ts";
 export { otherMode, remedy } from "./scenario/remedies.ts";
-export { forEachCall, ownReplay, replay, replayAfresh, sharedTwoSteps, takeTwoSteps } from "./scenario/replay.ts";
+export {
+  forEachCall,
+  oneAtATime,
+  ownReplay,
+  replay,
+  replayAfresh,
+  sharedTwoSteps,
+  takeTwoSteps,
+} from "./scenario/replay.ts";
 export { mayLackIds, openOrScript, script } from "./scenario/script.ts";
 export { checkTokens, filler } from "./scenario/token-check.ts";
+export { listed } from "./text.ts";

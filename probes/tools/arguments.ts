@@ -14,11 +14,13 @@ import {
   parseJson,
   randomText,
   type Target,
+  unlessNoVerdict,
   type Verdict,
   withoutReasoning,
   writeJson,
 } from "../../src/kit.ts";
 import { askToEcho, askToStore } from "./store.ts";
+import { whoTrims } from "./trimming.ts";
 
 /** Gravest first. All but `other` are what a known parser fault predicts. */
 const changes = {
@@ -52,10 +54,10 @@ function hazards(streamed: boolean): JsonObject {
 export default defineProbe({
   id: "arguments",
   group: "tools",
-  severity: "high",
+  severity: "critical",
   requirement: "A call's arguments reach the client as the model wrote them.",
   method:
-    "The model is asked to store given values: outer white space, strings that look like numbers or null, quotes and backslashes, nested objects, large numbers, CJK text and, in the variant closing-tag, a closing tool tag. The control has it repeat them as plain text. A change that a model could make too is only suspected, unless the other stream mode is free of it.",
+    "The model is asked to store given values: outer white space, strings that look like numbers or null, quotes and backslashes, nested objects, large numbers, CJK text and, in the variant closing-tag, a closing tool tag. The control has it repeat them as plain text. A change that a model could make too is only suspected, unless the other stream mode is free of it. Trimming is also a fault when the output tokens count white space that did not arrive or, where they cannot tell, when a nested copy in the same call keeps it.",
   impact: "Tools run on values that the model never wrote: a file loses its last newline, an id its leading zeros.",
   outcomes: {
     intact: { status: "pass", title: "Arguments arrive intact" },
@@ -119,6 +121,8 @@ async function judge(
   if (change === "mangled") return { ...found, outcome: "altered", cause: "The server: bytes were split." };
   if (change === "other" || !steady)
     return { outcome: "thin-evidence", experiment, summary: `${summary} A model could do that.` };
+  const cause = change === "trimmed" ? await whoTrims(target).catch(unlessNoVerdict) : undefined;
+  if (cause) return { ...found, outcome: "altered", cause };
   return { ...found, outcome: "suspected", cause: "The server or the model: both stream modes do it." };
 }
 

@@ -1,58 +1,72 @@
-import { defineProbe, deliver, label, newCode, openOrScript, replay, type Target, withLabels } from "../../src/kit.ts";
+import {
+  type Calls,
+  citiesOf,
+  defineProbe,
+  deliver,
+  mentions,
+  NoVerdict,
+  openOrScript,
+  replay,
+  type Scenario,
+  type Target,
+  withLabels,
+} from "../../src/kit.ts";
+import { code, json, log, short, slots, type Values } from "./long-results.ts";
+import { judgeShortening, seemsShort } from "./shortening.ts";
 
-const slots = {
-  Amber: "the head",
-  Birch: "the first quarter",
-  Cedar: "the middle",
-  Daisy: "the last quarter",
-  Elder: "the tail",
-};
-type Values = Record<keyof typeof slots, string>;
+const threeWithLabels: Scenario = { ...withLabels, name: "three with labels", cityCount: 3, callCount: 3 };
 
 export default defineProbe({
   id: "long-input",
   group: "tools",
   severity: "high",
-  requirement: "A long tool result reaches the model whole, or the request is openly refused.",
+  requirement: "Long tool results reach the model whole, or the request is openly refused.",
   method:
-    "Five values are spread through a result of about 6,000 tokens, or 32,000 in the opt-in variant 32k. The control is a short result. Poor recall looks the same as a cut, so only reported input tokens that stop growing count as proof.",
+    "Nine values are spread through three results that look like a log, JSON and code, of under 6,000 tokens in all, or 32,000 in the opt-in variant 32k. The control has short results. Poor recall looks the same as a cut, so only reported input tokens count as proof. If a value is missed or the count is low, each text is also counted as a result and as a user message.",
   impact: "The model answers from part of a file or a search result, and nothing says that the rest was cut.",
   outcomes: {
     whole: { status: "pass", title: "Long input arrives whole" },
     "refused-openly": { status: "pass", title: "Input that does not fit is refused" },
     truncated: { status: "fail", defect: "long-input", title: "Long input is cut without an error" },
+    shortened: { status: "fail", defect: "long-input", title: "Long results are compressed without an error" },
   },
-  dependsOn: ["response-cache"],
-  run: (target) => judge(target, 520),
-  variants: { "32k": { optIn: true, run: (target) => judge(target, 2800) } },
+  dependsOn: ["response-cache", "tool-result", "history-result-lost"],
+  run: (target) => judge(target, 1),
+  variants: { "32k": { optIn: true, run: (target) => judge(target, 5.5) } },
 });
 
-function judge(target: Target, lineCount: number) {
-  const withLog = (lines: number) => async (values: Values, which: number) =>
-    replay(await openOrScript(target, withLabels, which), [log(values, lines)]);
-  return deliver(target, {
+/** Gateways choose how to shorten a result by its looks, so each kind gets its own where three are accepted. */
+async function openFor(target: Target, which: number): Promise<Calls & { inputTokens?: number }> {
+  return openOrScript(target, threeWithLabels, which).catch((error) => {
+    if (error instanceof NoVerdict && error.outcome !== "not-run") return openOrScript(target, withLabels, which);
+    throw error;
+  });
+}
+
+async function judge(target: Target, size: number) {
+  let firstValues: Values | undefined;
+  const withResults = (each: number) => async (values: Values, which: number) => {
+    firstValues ??= values;
+    const opening = await openFor(target, which);
+    const texts = [log, json, code].map((write) => write(values, each));
+    return replay(opening, citiesOf(opening).length === texts.length ? texts : [texts.join("\n\n")]);
+  };
+  const verdict = await deliver(target, {
     slots,
-    trial: withLog(lineCount),
-    twin: withLog(12),
-    twinIs: "with a short result",
+    trial: withResults(size),
+    twin: withResults(short),
+    twinIs: "with short results",
     remedy: "shorter-input",
     needsProof: true,
     arrived: "whole",
     lost: "truncated",
     tooLong: "refused-openly",
   });
-}
 
-/** Some lines repeat, which tempts a gateway that compresses results. */
-function log(values: Values, lineCount: number): string {
-  const block = (from: number) =>
-    Array.from({ length: lineCount / 4 }, (_, at) =>
-      at % 5 > 2
-        ? "all sensors report normal readings this hour"
-        : `sensor ${from + at} reports nothing unusual this hour`,
-    );
-  const labels = Object.entries(values).map(([name, value]) => label(name, value));
-  return [newCode(), ...labels.flatMap((line, at) => (at === 0 ? [line] : [...block(at * lineCount), line]))].join(
-    "\n",
-  );
+  const first = verdict.experiment?.trials.seen[0];
+  if (!first || !firstValues || ["truncated", "refused-openly"].includes(verdict.outcome)) return verdict;
+  if (verdict.outcome === "whole" && !seemsShort(first.exchange, (await openFor(target, 0)).inputTokens))
+    return verdict;
+  const missedJson = ![firstValues.Fern, firstValues.Gorse].every((value) => mentions(first.exchange, value));
+  return (await judgeShortening(target, size, missedJson)) ?? verdict;
 }

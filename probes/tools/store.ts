@@ -1,11 +1,13 @@
 import { type Conversation, type JsonObject, user, writeJson } from "../../src/kit.ts";
 
+export const storeTool = { name: "store", description: "Stores values exactly as given." };
+
 /** Asks for one call with exactly these arguments. */
 export function askToStore(values: JsonObject): Conversation {
   const parameters = schemaOf(values);
   return {
     messages: [user(`Call the store tool once with exactly these arguments:\n${writeJson(values)}`)],
-    tools: [{ name: "store", description: "Stores values exactly as given.", parameters }],
+    tools: [{ ...storeTool, parameters }],
   };
 }
 

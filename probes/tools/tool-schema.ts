@@ -1,11 +1,9 @@
 import {
   type Call,
-  type Conversation,
   compare,
   defineProbe,
   deliver,
   familyWith,
-  type JsonObject,
   newCode,
   noCall,
   observe,
@@ -13,19 +11,8 @@ import {
   remedy,
   type Target,
   type Tool,
-  user,
 } from "../../src/kit.ts";
-
-const only = (value: string) => ({ type: "string", enum: [value] });
-const allOf = (properties: JsonObject) => ({ type: "object", properties, required: Object.keys(properties) });
-
-function askToCall(tool: Omit<Tool, "description">, which: number): Conversation {
-  const task = `Call the ${tool.name} tool once. Give each required parameter its only allowed value, and omit the optional ones.`;
-  return {
-    messages: [user(which ? `${task} Do not explain.` : task)],
-    tools: [{ ...tool, description: "Fetches an item." }],
-  };
-}
+import { allOf, askToCall, only } from "./item-tool.ts";
 
 export default defineProbe({
   id: "tool-schema",

@@ -4,7 +4,7 @@ import type { DialectId } from "../dialects/index.ts";
 import type { JsonObject } from "../json.ts";
 
 /** A part of a protocol that a vendor may say it does not offer, or a rule for replies that it says it does not keep. */
-export type Omission = "tool-choice" | "parallel-switch" | "stored-responses" | BreachKind;
+export type Omission = "tool-choice" | "parallel-switch" | "stored-responses" | "json-schema" | BreachKind;
 /** Each with the address of the page that says so. */
 export type Omissions = Partial<Record<Omission, string>>;
 
@@ -40,6 +40,7 @@ const google = "https://generativelanguage.googleapis.com/v1beta";
 const vertex = "https://aiplatform.googleapis.com/v1beta1/projects/${GOOGLE_CLOUD_PROJECT}/locations/global";
 const reasoningDefaults: AdaptationId[] = ["no-temperature", "max-completion-tokens"];
 const deepSeekResponses = "https://api-docs.deepseek.com/guides/responses_api";
+const googleOmissions: Omissions = { "json-schema": "https://github.com/googleapis/js-genai/blob/main/src/types.ts" };
 const ollamaOmissions: Omissions = {
   "tool-choice": "https://docs.ollama.com/api/openai-compatibility",
   "parallel-switch": "https://docs.ollama.com/api/openai-compatibility",
@@ -83,8 +84,9 @@ const table = {
   google: {
     baseUrls: { gemini: google, "gemini-interactions": google, ...chat(`${google}/openai`) },
     apiKeyEnv: "GEMINI_API_KEY",
+    omissions: googleOmissions,
   },
-  "google-openai": { baseUrls: chat(`${google}/openai`), apiKeyEnv: "GEMINI_API_KEY" },
+  "google-openai": { baseUrls: chat(`${google}/openai`), apiKeyEnv: "GEMINI_API_KEY", omissions: googleOmissions },
   groq: { baseUrls: chat("https://api.groq.com/openai/v1"), apiKeyEnv: "GROQ_API_KEY" },
   lightning: { baseUrls: chat("https://lightning.ai/api/v1"), apiKeyEnv: "LIGHTNING_API_KEY" },
   litellm: { baseUrls: allThree("http://localhost:4000/v1"), apiKeyEnv: "LITELLM_API_KEY", keyOptional: true },
@@ -145,12 +147,14 @@ const table = {
   vertex: {
     baseUrls: { gemini: `${vertex}/publishers/google`, ...chat(`${vertex}/endpoints/openapi`) },
     apiKeyEnv: "VERTEX_ACCESS_TOKEN",
+    omissions: googleOmissions,
     auth: "bearer",
     wantsCallOrder: true,
   },
   "vertex-express": {
     baseUrls: { gemini: "https://aiplatform.googleapis.com/v1/publishers/google" },
     apiKeyEnv: "VERTEX_API_KEY",
+    omissions: googleOmissions,
     wantsCallOrder: true,
   },
   vllm: { baseUrls: allThree("http://localhost:8000/v1"), apiKeyEnv: "VLLM_API_KEY", keyOptional: true },

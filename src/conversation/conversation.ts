@@ -24,13 +24,19 @@ export type Message = Prose | Turn | Results;
 export interface Prose {
   role: "user" | "system";
   text: string;
+  /** A PNG in base64, after a user's text. */
+  image?: string;
 }
 
 export interface Tool {
   name: string;
   description: string;
   parameters: JsonObject;
-  strict?: false;
+  strict?: boolean;
+  /** Which field takes `parameters`, where the protocol has one for JSON Schema and one for a subset of OpenAPI. */
+  notation?: "json-schema" | "openapi";
+  /** It takes free text, and its `parameters` are not sent. */
+  freeform?: true;
 }
 
 export interface Call {
@@ -40,6 +46,8 @@ export interface Call {
   /** Absent when `argumentsText` is not a JSON object. */
   arguments?: JsonObject;
   argumentsText: string;
+  /** It came as a call to a free-form tool, and `argumentsText` is its input. */
+  freeform?: true;
 }
 
 export interface TurnContent {
@@ -70,6 +78,8 @@ export interface ToolResult {
   call: number;
   /** A list is sent as text parts. */
   content: string | string[];
+  /** A PNG in base64, after the text. */
+  image?: string;
   isError?: true;
 }
 
@@ -92,6 +102,11 @@ export function results(...contents: ToolResult["content"][]): Results {
 
 export function extend(conversation: Conversation, ...messages: Message[]): Conversation {
   return { ...conversation, messages: [...conversation.messages, ...messages] };
+}
+
+export function hasImage({ messages }: Conversation): boolean {
+  const holders = messages.flatMap((message): object[] => (message.role === "results" ? message.results : [message]));
+  return holders.some((holder) => "image" in holder && holder.image);
 }
 
 export function turnsOf(conversation: Conversation): Turn[] {

@@ -1,6 +1,6 @@
 // A crash is a fault, where an open refusal is not. This tells which exchanges may show one.
 
-import { turnsOf } from "./conversation.ts";
+import { hasImage, turnsOf } from "./conversation.ts";
 import { type Crash, type Exchange, isFinished, isUnended } from "./exchange.ts";
 
 /** What is wrong with a reply as a whole. A model can end a reply `empty`, and an `unended` stream may be whole. */
@@ -10,6 +10,8 @@ export type Breakage = Crash | "empty" | "unended";
 export function breakageIn(exchange: Exchange): Breakage | undefined {
   const { conversation, refusal, turn } = exchange;
   const edits = turnsOf(conversation).flatMap((each) => each.edits);
+  // Servers without vision refuse an image with any status.
+  if (refusal && hasImage(conversation)) return undefined;
   if (refusal) return edits.every(({ kind }) => kind === "text") ? refusal.crash : undefined;
   if (isUnended(exchange)) return "unended";
   const isBlank = !turn.text.trim() && turn.calls.length === 0;

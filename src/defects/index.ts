@@ -1,6 +1,7 @@
 // The catalogue of defects. A finding is one of these, seen on one or more targets.
 
 import type { DefectText, ProbeText } from "../results/run.ts";
+import { agentDefects } from "./agents.ts";
 import { arrivalDefects } from "./arrival.ts";
 import { clientDefects } from "./clients.ts";
 import { crashDefects } from "./crashes.ts";
@@ -22,6 +23,7 @@ export const defects = {
   ...streamDefects,
   ...shapeDefects,
   ...relayDefects,
+  ...agentDefects,
   ...clientDefects,
 };
 

@@ -4,7 +4,7 @@ import { references, reported } from "./references.ts";
 export const replyDefects = {
   arguments: {
     title: "Tool-call arguments are altered on the way",
-    severity: "high",
+    severity: "critical",
     impact: "Tools run on values that the model never wrote: a file loses its last newline, an id its leading zeros.",
     remedy:
       "Have the call parser keep values as written: no trimming, no guessing of types, and no decoding of half a character.",

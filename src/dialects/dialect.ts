@@ -17,6 +17,7 @@ export type Feature =
   | "streamed-fragments"
   | "tool-stop-reason"
   | "result-parts"
+  | "result-images"
   | "result-error-flag"
   | "empty-results"
   | "text-beside-results"
@@ -29,6 +30,10 @@ export type Feature =
   | "parallel-switch"
   | "json-answer"
   | "strict-switch"
+  | "strict-tools"
+  | "freeform-tools"
+  /** Parameters may also be declared in a subset of OpenAPI. */
+  | "openapi-parameters"
   | "stored-responses";
 
 /** A wire protocol, as pure functions. */

@@ -42,7 +42,7 @@ export function ownReplay(target: Target, which = 0): Promise<Exchange> {
   return target.shared(`own replay ${which}`, (sharer) => replayAfresh(sharer, which));
 }
 
-const oneAtATime: Scenario = {
+export const oneAtATime: Scenario = {
   name: "sequential",
   cityCount: 2,
   callCount: 1,

@@ -8,6 +8,7 @@ import { allDialects, probe, signingModels, simulate, verdicts } from "../suppor
 const [chat, responses, gemini, anthropic, converse, interactions] = allDialects;
 const withIds = [chat, responses, anthropic, converse, interactions];
 const withStopReason = [chat, anthropic, converse, interactions];
+const withImages = allDialects.filter((dialect) => dialect !== chat);
 const pairing = (outcome) =>
   ["tool-order", "tool-order-rotated", "tool-order-scripted"].map((id) => `${id} ${outcome}`);
 
@@ -30,7 +31,7 @@ const table = {
   "mixed-up-store": [["signature-store mixed-up"], [chat, gemini]],
   "last-signature-store": [["signature-store mixed-up"], [chat, gemini]],
   "single-use-store": [["signature-replay single-use"], [chat, gemini]],
-  "trim-arguments": [["arguments suspected"]],
+  "trim-arguments": [["arguments altered"]],
   "coerce-arguments": [["arguments suspected"]],
   "cut-arguments-at-tag": [["arguments suspected"]],
   "round-arguments": [["arguments rounded"]],
@@ -48,7 +49,7 @@ const table = {
   "crash-streams": [["stream-crash server-error"]],
   "cut-stream": [["stream-crash broken"]],
   "crash-on-tool-choice": [["request-crash server-error"], [chat]],
-  "wrap-schema-refusal": [["request-crash wrapped-refusal"], [chat]],
+  "wrap-option-refusal": [["request-crash wrapped-refusal"], [chat]],
   "empty-answers": [["request-crash broken"], [chat]],
   "drop-results": [["tool-result dropped"]],
   "drop-result-parts": [["tool-result part-lost"], withIds],
@@ -63,6 +64,28 @@ const table = {
   "drop-text-beside-results": [["sibling-text dropped"], [gemini, anthropic, converse]],
   "truncate-input": [["long-input truncated"]],
   // Interactions has one system text, so there is no second one to lose.
+  "dedupe-results": [["long-input shortened"]],
+  "dedent-results": [["long-input shortened"]],
+  "strip-result-comments": [["long-input truncated"]],
+  "sample-result-lists": [["long-input truncated"]],
+  "echo-later-calls": [["later-call values-as-text"]],
+  "lose-later-calls": [["later-call call-lost"]],
+  "garble-later-calls": [["later-call call-garbled"]],
+  "repeat-later-calls": [["later-call call-repeated"]],
+  "drop-result-images": [["result-image dropped"], withImages],
+  "stringify-result-images": [["result-image as-text"], withImages],
+  "blur-result-images": [["result-image unseen"], [responses]],
+  "crash-on-result-images": [["result-image crashed"], [responses]],
+  "freeform-as-function": [["freeform-tool as-function"], [responses]],
+  "wrap-freeform-input": [["freeform-tool wrapped"], [responses]],
+  "lose-freeform-input": [["freeform-tool input-lost"], [responses]],
+  "drop-freeform-tools": [["freeform-tool tool-dropped"], [responses]],
+  "drop-freeform-results": [["freeform-tool result-lost"], [responses]],
+  "reject-freeform-calls": [["freeform-tool replay-rejected"], [responses]],
+  "uncleaned-schemas": [["schema-keywords refused"]],
+  "unsupported-keywords": [["schema-keywords refused-openly"]],
+  "drop-schema-const": [["schema-keywords const-lost"]],
+  "drop-versioned-schemas": [["schema-keywords schema-lost"]],
   "drop-system": [["system-messages dropped"], [chat, responses, gemini, anthropic, converse]],
   "ignore-tool-choice": [["tool-choice ignored"]],
   "ignore-parallel-switch": [["tool-choice ignored"], [chat, responses, anthropic], "open-model"],
@@ -109,6 +132,8 @@ const harmless = {
   "reject-dummy-signatures": ["tool-order-scripted", "untestable replay-refused", [chat, gemini]],
   "require-signatures": ["signature-missing", "pass enforced", [responses, anthropic, converse, interactions]],
   "managed-signatures": ["signature-replay", "pass gateway-managed", [chat, gemini]],
+  "no-vision": ["result-image", "inconclusive weak-model", withImages],
+  "reject-images": ["result-image", "untestable unsupported", [anthropic]],
   "small-context": ["long-input", "pass refused-openly"],
   "reject-late-system": ["system-messages:late", "untestable unsupported", [chat, responses]],
   "no-stored-responses": ["stored-response", "untestable unsupported", [responses, interactions]],
@@ -231,6 +256,7 @@ test("the tables cover every fault, and every finding but those that have tests 
     "signature-cross-route rejected",
     "request-crash silent",
     "reasoning-replay discarded",
+    "schema-keywords documented",
     "tool-choice documented",
     "stream-assembly documented",
     "reply-shape documented",

@@ -72,6 +72,7 @@ const each = (verdict, ...cases) => Object.fromEntries(cases.map((name) => [name
 // Each of these was checked by reading what the gateway sent upstream and what it sent back.
 const swaps = each("fail swapped", "tool-order", "tool-order-rotated", "tool-order-scripted");
 const portkeyFaults = {
+  ...each("fail refused", "schema-keywords", "schema-keywords:strict"),
   ...each("fail dropped", "system-messages", "system-messages:late"),
   ...each("fail shared-index", "stream-assembly", "stream-assembly:text-first"),
   ...each("fail stop-with-calls", "finish-reason", "finish-reason:streamed"),
@@ -91,6 +92,7 @@ test.each(
       ...each("fail arguments-lost", "stream-assembly", "stream-assembly:text-first"),
     },
     "litellm-responses": {
+      ...each("fail as-function", "freeform-tool", "freeform-tool:streamed"),
       ...swaps,
       "tool-choice": "fail ignored",
       "cutoff:streamed": "fail disguised",

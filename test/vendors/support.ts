@@ -14,7 +14,7 @@ export async function vendor({ request, json, stream, faults = [] }) {
     const error = request?.(body);
     if (error) {
       refused.push(error);
-      return reply(response, error.status ?? 400, { error: { message: error.message ?? error } });
+      return reply(response, error.status ?? 400, { error: { message: error.message ?? error } }, error.headers);
     }
     const { status, bytes } = await forward({ url: sent.url, text: writeJson(body) }, upstream);
     if (status !== 200) return reply(response, status, bytes);

@@ -23,6 +23,8 @@ export const anthropic: Dialect<"anthropic"> = {
     "trailing-system",
     "forbid-tools",
     "parallel-switch",
+    "result-images",
+    "strict-tools",
   ],
   auth: "x-api-key",
   headers: { "anthropic-version": "2023-06-01" },

@@ -1,5 +1,5 @@
 import { hasTrait } from "../../conversation/models.ts";
-import type { JsonObject } from "../../json.ts";
+import type { Json, JsonObject } from "../../json.ts";
 import { allowsThinking, type Request, type Step } from "../dialect.ts";
 
 export const thinkingBudget = { type: "enabled", budget_tokens: 1024 };
@@ -16,7 +16,12 @@ export function encode(request: Request): JsonObject {
     model: request.model,
     system: request.system?.map(textBlock),
     messages: request.messages.map(encodeStep),
-    tools: request.tools?.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters })),
+    tools: request.tools?.map(({ name, description, parameters, strict }) => ({
+      name,
+      description,
+      input_schema: parameters,
+      strict,
+    })),
     tool_choice: encodeChoice(request),
     max_tokens: request.maxTokens,
     stream: request.streamed,
@@ -24,6 +29,12 @@ export function encode(request: Request): JsonObject {
 }
 
 export const textBlock = (text: string): JsonObject => ({ type: "text", text });
+
+function encodeContent(text: string | string[], image?: string): Json {
+  if (!image) return Array.isArray(text) ? text.map(textBlock) : text;
+  const source = { type: "base64", media_type: "image/png", data: image };
+  return [...[text].flat().map(textBlock), { type: "image", source }];
+}
 
 function encodeChoice({ toolChoice, parallelCalls }: Request): JsonObject | undefined {
   if (toolChoice === "none") return { type: "none" };
@@ -34,11 +45,11 @@ function encodeChoice({ toolChoice, parallelCalls }: Request): JsonObject | unde
 
 function encodeStep(step: Step): JsonObject {
   if (step.role === "assistant") return step.wire;
-  if (step.role !== "results") return { role: step.role, content: step.text };
-  const blocks = step.results.map(({ call, content, isError }) => ({
+  if (step.role !== "results") return { role: step.role, content: encodeContent(step.text, step.image) };
+  const blocks = step.results.map(({ call, content, image, isError }) => ({
     type: "tool_result",
     tool_use_id: call.id,
-    content: Array.isArray(content) ? content.map(textBlock) : content,
+    content: encodeContent(content, image),
     is_error: isError,
   }));
   return { role: "user", content: step.text ? [...blocks, textBlock(step.text)] : blocks };

@@ -19,6 +19,8 @@ export const bedrockConverse: Dialect<"bedrock-converse"> = {
     "result-parts",
     "text-beside-results",
     "unsigned-reasoning",
+    "result-images",
+    "strict-tools",
   ],
   auth: "bearer",
   path: (model, streamed) => `/model/${encodeURIComponent(model)}/${streamed ? "converse-stream" : "converse"}`,

@@ -8,8 +8,8 @@ export function encode(request: Request): JsonObject {
     system: request.system?.map(textBlock),
     messages: request.messages.map(encodeStep),
     toolConfig: tools && {
-      tools: tools.map(({ name, description, parameters }) => ({
-        toolSpec: { name, description, inputSchema: { json: parameters } },
+      tools: tools.map(({ name, description, parameters, strict }) => ({
+        toolSpec: { name, description, inputSchema: { json: parameters }, strict },
       })),
       toolChoice:
         typeof toolChoice === "object" ? { tool: toolChoice } : toolChoice === "required" ? { any: {} } : undefined,
@@ -20,11 +20,16 @@ export function encode(request: Request): JsonObject {
 
 export const textBlock = (text: string): JsonObject => ({ text });
 
+function encodeContent(text: string | string[], image?: string): JsonObject[] {
+  const blocks = [text].flat().map(textBlock);
+  return image ? [...blocks, { image: { format: "png", source: { bytes: image } } }] : blocks;
+}
+
 function encodeStep(step: Step): JsonObject {
   if (step.role === "assistant") return step.wire;
-  if (step.role !== "results") return { role: "user", content: [textBlock(step.text)] };
-  const blocks = step.results.map(({ call, content, isError }) => ({
-    toolResult: { toolUseId: call.id, content: [content].flat().map(textBlock), status: isError && "error" },
+  if (step.role !== "results") return { role: "user", content: encodeContent(step.text, step.image) };
+  const blocks = step.results.map(({ call, content, image, isError }) => ({
+    toolResult: { toolUseId: call.id, content: encodeContent(content, image), status: isError && "error" },
   }));
   return { role: "user", content: [...blocks, ...asList(step.text ?? null).map(textBlock)] };
 }

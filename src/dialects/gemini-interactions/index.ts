@@ -20,6 +20,7 @@ export const geminiInteractions: Dialect<"gemini-interactions"> = {
     "forbid-tools",
     "json-answer",
     "stored-responses",
+    "result-images",
   ],
   auth: "x-goog-api-key",
   path: () => "/interactions",

@@ -2,7 +2,12 @@ import { type JsonObject, objects } from "../../json.ts";
 import type { Request, Step } from "../dialect.ts";
 
 export const textContent = (text: string): JsonObject => ({ type: "text", text });
-const userInput = (text: string): JsonObject => ({ type: "user_input", content: [textContent(text)] });
+const userInput = (text: string, image?: string): JsonObject => ({ type: "user_input", content: parts(text, image) });
+
+function parts(text: string | string[], image?: string): JsonObject[] {
+  const texts = [text].flat().map(textContent);
+  return image ? [...texts, { type: "image", mime_type: "image/png", data: image }] : texts;
+}
 
 export function encode(request: Request): JsonObject {
   return {
@@ -30,12 +35,12 @@ function encodeChoice({ toolChoice }: Request): JsonObject | string | undefined 
 
 function encodeStep(step: Step): JsonObject[] {
   if (step.role === "assistant") return objects(step.wire.steps);
-  if (step.role !== "results") return [userInput(step.text)];
-  const results = step.results.map(({ call, content, isError }) => ({
+  if (step.role !== "results") return [userInput(step.text, step.image)];
+  const results = step.results.map(({ call, content, image, isError }) => ({
     type: "function_result",
     call_id: call.id,
     name: call.name,
-    result: Array.isArray(content) ? content.map(textContent) : content,
+    result: image || Array.isArray(content) ? parts(content, image) : content,
     is_error: isError,
   }));
   return step.text ? [...results, userInput(step.text)] : results;

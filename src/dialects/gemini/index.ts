@@ -17,6 +17,8 @@ export const gemini: Dialect<"gemini"> = {
     "text-beside-results",
     "forbid-tools",
     "json-answer",
+    "result-images",
+    "openapi-parameters",
   ],
   auth: "x-goog-api-key",
   path(model, streamed) {

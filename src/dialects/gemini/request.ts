@@ -22,17 +22,26 @@ export function encode(request: Request): JsonObject {
 }
 
 /** Every gateway knows `parameters`, but it takes neither references nor an object without properties. */
-function declare({ name, description, parameters }: Tool): JsonObject {
+function declare({ name, description, parameters, notation }: Tool): JsonObject {
   if (Object.keys(object(parameters.properties)).length === 0) return { name, description };
-  const isJsonSchema = "$defs" in parameters || "additionalProperties" in parameters;
+  const isJsonSchema = notation
+    ? notation === "json-schema"
+    : "$defs" in parameters || "additionalProperties" in parameters;
   return { name, description, [isJsonSchema ? "parametersJsonSchema" : "parameters"]: parameters };
 }
 
+const imageParts = (data?: string) => (data ? [{ inlineData: { mimeType: "image/png", data } }] : undefined);
+
 function encodeStep(step: Step): JsonObject {
   if (step.role === "assistant") return step.wire;
-  if (step.role !== "results") return { role: "user", parts: [{ text: step.text }] };
-  const parts = step.results.map(({ call, content, isError }) => ({
-    functionResponse: { id: call.id, name: call.name, response: { [isError ? "error" : "output"]: content } },
+  if (step.role !== "results") return { role: "user", parts: [{ text: step.text }, ...(imageParts(step.image) ?? [])] };
+  const parts = step.results.map(({ call, content, image, isError }) => ({
+    functionResponse: {
+      id: call.id,
+      name: call.name,
+      response: { [isError ? "error" : "output"]: content },
+      parts: imageParts(image),
+    },
   }));
   return { role: "user", parts: step.text ? [...parts, { text: step.text }] : parts };
 }

@@ -23,6 +23,7 @@ export const openaiChat: Dialect<"openai-chat"> = {
     "parallel-switch",
     "json-answer",
     "strict-switch",
+    "strict-tools",
   ],
   auth: "bearer",
   path: () => "/chat/completions",

@@ -21,7 +21,10 @@ export function encode(request: Request): JsonObject {
   return {
     model: request.model,
     messages: [...system.map((content) => ({ role: "system", content })), ...request.messages.flatMap(encodeStep)],
-    tools: request.tools?.map((tool) => ({ type: "function", function: { ...tool } })),
+    tools: request.tools?.map(({ name, description, parameters, strict }) => ({
+      type: "function",
+      function: { name, description, parameters, strict },
+    })),
     tool_choice: typeof toolChoice === "object" ? { type: "function", function: toolChoice } : toolChoice,
     parallel_tool_calls: request.parallelCalls,
     response_format: request.jsonAnswer && { type: "json_object" },

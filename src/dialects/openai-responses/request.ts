@@ -1,5 +1,6 @@
+import type { Tool } from "../../conversation/conversation.ts";
 import { hasTrait } from "../../conversation/models.ts";
-import { type JsonObject, objects } from "../../json.ts";
+import { type Json, type JsonObject, objects } from "../../json.ts";
 import { defaultMaxTokens, type Request, type Step } from "../dialect.ts";
 
 export function defaults({ model, maxTokens }: Request): JsonObject {
@@ -17,8 +18,7 @@ export function encode(request: Request): JsonObject {
   return {
     model: request.model,
     input: [...system.map((content) => ({ role: "system", content })), ...request.messages.flatMap(encodeStep)],
-    // Left unsaid, this protocol turns strict mode on.
-    tools: request.tools?.map((tool) => ({ type: "function", ...tool, strict: false })),
+    tools: request.tools?.map(declare),
     tool_choice: typeof toolChoice === "object" ? { type: "function", ...toolChoice } : toolChoice,
     parallel_tool_calls: request.parallelCalls,
     text: request.jsonAnswer && { format: { type: "json_object" } },
@@ -29,13 +29,24 @@ export function encode(request: Request): JsonObject {
   };
 }
 
+/** Left unsaid, this protocol turns strict mode on. */
+function declare({ name, description, parameters, strict = false, freeform }: Tool): JsonObject {
+  return freeform ? { type: "custom", name, description } : { type: "function", name, description, parameters, strict };
+}
+
+function encodeContent(content: string | string[], image?: string): Json {
+  const parts = [content].flat().map((text) => ({ type: "input_text", text }));
+  if (image) return [...parts, { type: "input_image", image_url: `data:image/png;base64,${image}`, detail: "auto" }];
+  return Array.isArray(content) ? parts : content;
+}
+
 function encodeStep(step: Step): JsonObject[] {
   if (step.role === "assistant") return objects(step.wire.output);
-  if (step.role !== "results") return [{ role: step.role, content: step.text }];
-  const outputs = step.results.map(({ call, content }) => ({
-    type: "function_call_output",
+  if (step.role !== "results") return [{ role: step.role, content: encodeContent(step.text, step.image) }];
+  const outputs = step.results.map(({ call, content, image }) => ({
+    type: call.freeform ? "custom_tool_call_output" : "function_call_output",
     call_id: call.id,
-    output: Array.isArray(content) ? content.map((text) => ({ type: "input_text", text })) : content,
+    output: encodeContent(content, image),
   }));
   return step.text ? [...outputs, { role: "user", content: step.text }] : outputs;
 }

@@ -1,4 +1,4 @@
-import type { TurnContent } from "../../conversation/conversation.ts";
+import type { Call, TurnContent } from "../../conversation/conversation.ts";
 import type { Edit } from "../../conversation/edits.ts";
 import { type JsonObject, objects, omit, string, writeJson } from "../../json.ts";
 import {
@@ -12,7 +12,7 @@ import {
   toCall,
 } from "../common.ts";
 
-export const isCall = ({ type }: JsonObject): boolean => type === "function_call";
+export const isCall = ({ type }: JsonObject): boolean => type === "function_call" || type === "custom_tool_call";
 const isReasoning = ({ type }: JsonObject) => type === "reasoning";
 const isMessage = ({ type }: JsonObject) => type === "message";
 const contentOf = (items: JsonObject[]) => joinText(items.flatMap((item) => objects(item.content)));
@@ -24,9 +24,15 @@ export function read(wire: JsonObject): TurnContent {
     text: contentOf(items.filter(isMessage)),
     // A summary is for people. Only `content` is reasoning that a model gets back.
     reasoning: contentOf(items.filter(isReasoning)),
-    calls: items.filter(isCall).map((item) => toCall(item.call_id ?? "", item.name, item.arguments ?? "")),
+    calls: items.filter(isCall).map(readCall),
     signatures: items.flatMap((item) => (!hasIdForSignature(item) && string(item.encrypted_content)) || []),
   };
+}
+
+function readCall(item: JsonObject): Call {
+  const isFreeform = item.type === "custom_tool_call";
+  const call = toCall(item.call_id ?? "", item.name, (isFreeform ? item.input : item.arguments) ?? "");
+  return isFreeform ? { ...call, freeform: true } : call;
 }
 
 export function edit(wire: JsonObject, change: Edit): JsonObject {

@@ -2,10 +2,13 @@ import { hasResults, type Request } from "../conversation.ts";
 import { Refusal } from "../refusal.ts";
 import type { Fault, Faults } from "./fault.ts";
 
+/** A short wait keeps a client's retries quick. */
+export const serverError = (status: number, message: string) =>
+  new Refusal(status, message, { headers: { "retry-after-ms": "1" } });
+
 function crashIf(test: (request: Request) => boolean, status: number, message: string): Fault["request"] {
   return (request) => {
-    // A short wait keeps a client's retries quick.
-    if (test(request)) throw new Refusal(status, message, { headers: { "retry-after-ms": "1" } });
+    if (test(request)) throw serverError(status, message);
   };
 }
 
@@ -19,13 +22,9 @@ export const crashFaults: Faults = {
     description: "A request with a tool choice gets a 503.",
     request: crashIf(({ choice }) => choice !== "auto", 503, "The worker exited."),
   },
-  "wrap-schema-refusal": {
-    description: "A schema with anyOf is refused upstream, and the 400 comes back inside a 502.",
-    request: crashIf(
-      ({ tools }) => tools.some(({ schema }) => /"any_?of"/i.test(JSON.stringify(schema ?? {}))),
-      502,
-      'Upstream error 400: Unknown name "anyOf".',
-    ),
+  "wrap-option-refusal": {
+    description: "A JSON response format is refused upstream, and the 400 comes back inside a 502.",
+    request: crashIf(({ json }) => json, 502, 'Upstream error 400: Unknown name "response_format".'),
   },
   "empty-answers": {
     description: "The reply to a tool result has no content.",

@@ -1,6 +1,7 @@
 import { didYouMean } from "../../suggest.ts";
 import { oneLine } from "../../text.ts";
 import { UsageError } from "../../usage-error.ts";
+import { agentFaults } from "./agents.ts";
 import { callFaults } from "./calls.ts";
 import { crashFaults } from "./crashes.ts";
 import { endpointFaults } from "./endpoint.ts";
@@ -21,6 +22,7 @@ export const faults: Faults = {
   ...historyFaults,
   ...toolFaults,
   ...callFaults,
+  ...agentFaults,
   ...endpointFaults,
 };
 

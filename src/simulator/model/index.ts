@@ -1,9 +1,19 @@
-import { every, hasResults, type PlannedCall, type Prompt, type Tool, type Turn, textOf } from "../conversation.ts";
+import {
+  every,
+  hasResults,
+  only,
+  type PlannedCall,
+  type Prompt,
+  type Tool,
+  type Turn,
+  textOf,
+} from "../conversation.ts";
 import { isObject, readJson } from "../json.ts";
 import { invalid } from "../refusal.ts";
 import { type Intent, listed, say } from "./intent.ts";
 import { onlyOwnTools } from "./permission.ts";
 import { codeOf, labels, lookups, userTexts } from "./reading.ts";
+import { coloursSeen } from "./sight.ts";
 import { callFromSchema, improvise, report, requestedTool, type Situation, tasks, verbatimTasks } from "./tasks.ts";
 
 /** What a capable model would do next. It knows nothing but the rendered prompt. */
@@ -34,6 +44,10 @@ function respond(prompt: Prompt, callable: Tool[], readsIds: boolean): Intent {
   );
   const verbatim = firstUnderstood(situations, verbatimTasks);
   if (verbatim) return verbatim;
+  const newest = prompt.messages.at(-1);
+  const newestTexts = [textOf(newest), ...only("result", newest).flatMap(({ texts }) => texts)];
+  if (newestTexts.some((text) => /colours of the \w+ stripes/i.test(text)))
+    return say(coloursSeen(prompt).join(", ") || "I see no picture of stripes.");
 
   const system = prompt.messages.filter((message) => message.role === "system").map(textOf);
   const instructions = [...system, ...situations.map(({ text }) => text)].join("\n");

@@ -77,8 +77,13 @@ const exactArguments: Task = (situation) => {
   if (!match) return undefined;
   const tool = requestedTool({ ...situation, text: situation.text.slice(0, match.index) }) ?? situation.tools[0];
   const args = situation.text.slice(match.index + match[0].length).trim();
-  if (situation.since.length > 0) return say("Done.");
-  return tool ? call([callTo(tool, args)]) : say("I have no tool to call.");
+  if (situation.since.length > 0) {
+    const wantsResult = /its result/i.test(situation.text.slice(0, match.index));
+    return wantsResult ? report(situation.since.map(({ result }) => result)) : say("Done.");
+  }
+  if (!tool) return say("I have no tool to call.");
+  // A gateway may have turned a free-form tool into a function with one string.
+  return call([/input/i.test(match[0]) ? callWith(tool, args) : callTo(tool, args)]);
 };
 
 const chain: Task = (situation) => {
