@@ -1,5 +1,5 @@
 // Prints docs/probes.md from the probes themselves. Run it as `npm run docs`.
-import { builtInProbes, commonOutcomes } from "../dist/index.js";
+import { builtInProbes, commonOutcomes, defects } from "../dist/index.js";
 
 const code = (text) => `\`${text}\``;
 
@@ -8,18 +8,25 @@ function outcomeTable(outcomes) {
   return ["| Outcome | Status | Meaning |", "|---|---|---|", ...rows].join("\n");
 }
 
-function section({ id, requirement, method, impact, severity, outcomes, variants = {}, alsoStreamed }) {
+function probeOutcomes(outcomes) {
+  const shown = (status, defect) =>
+    defect ? code(defect) + (status === "fail" ? `, ${defects[defect].severity}` : "") : "";
+  const rows = Object.entries(outcomes).map(
+    ([id, { status, title, defect }]) => `| ${code(id)} | ${status} | ${title} | ${shown(status, defect)} |`,
+  );
+  return ["| Outcome | Status | Meaning | Defect |", "|---|---|---|---|", ...rows].join("\n");
+}
+
+function section({ id, requirement, method, impact, outcomes, variants = {}, alsoStreamed }) {
   const names = [...(alsoStreamed ? ["streamed"] : []), ...Object.keys(variants)];
   const listed = names.map((name) => code(name) + (variants[name]?.optIn ? " (only when named)" : ""));
-  const canFail = Object.values(outcomes).some(({ status }) => status === "fail");
-  const facts = [canFail && `Severity of a fail: ${severity}.`, names.length > 0 && `Variants: ${listed.join(", ")}.`];
   return [
     `### ${id}`,
     `**${requirement}**`,
     method,
     `Why it matters: ${impact}`,
-    facts.filter(Boolean).join(" "),
-    outcomeTable(outcomes),
+    names.length > 0 && `Variants: ${listed.join(", ")}.`,
+    probeOutcomes(outcomes),
   ];
 }
 
@@ -27,7 +34,7 @@ const groups = [...new Set(builtInProbes.map(({ group }) => group))];
 const page = [
   "# Probes",
   "<!-- Generated from probes/ by `npm run docs`. -->",
-  "`--probe` takes a probe, a group, or one case as `PROBE:VARIANT`; the case without a variant is `PROBE:basic`. A variant that a dialect cannot express is left out. [The method](method.md) says how verdicts are reached.",
+  "`--probe` takes a probe, a group, or one case as `PROBE:VARIANT`; the case without a variant is `PROBE:basic`. A variant that a dialect cannot express is left out. [The method](method.md) says how verdicts are reached. A `fail` or `warn` is reported under its defect, in `findings/<defect>.md`.",
   ...groups.flatMap((name) => [`## ${name}`, ...builtInProbes.filter(({ group }) => group === name).flatMap(section)]),
   "## Outcomes of any probe",
   outcomeTable(commonOutcomes),

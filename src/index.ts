@@ -7,6 +7,7 @@ import type { RunOptions } from "./engine/run.ts";
 import type { Run } from "./results/run.ts";
 import { executeWithUpstream } from "./upstream/index.ts";
 
+export { defects } from "./defects/index.ts";
 export { commonOutcomes } from "./engine/outcomes.ts";
 export * from "./kit.ts";
 export type { Result, Run, Status } from "./results/run.ts";

@@ -50,6 +50,8 @@ export interface Refusal {
 /** A request and what became of it. A refused one has a blank turn. */
 export interface Exchange extends Reply {
   conversation: Conversation;
+  /** Not always the target under test, since a probe may continue a conversation on another. */
+  sentTo: { provider: string; model: string };
   streamed: boolean;
   refusal?: Refusal;
   /** What the gateway made of it, where canary serves the upstream. */

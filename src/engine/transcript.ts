@@ -2,6 +2,7 @@ import type { Conversation, Message, Turn } from "../conversation/conversation.t
 import type { Edit } from "../conversation/edits.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import type { Transcript } from "../results/run.ts";
+import { publicModel } from "../secrets/accounts.ts";
 import type { Scrub } from "../secrets/scrub.ts";
 import { clip } from "../text.ts";
 
@@ -33,6 +34,7 @@ export function transcribe(exchange: Exchange, scrub: Scrub): Transcript {
     outline: outline.map(({ role, text }) => ({ role, text: kept(text, 400) })),
     request: http.request,
     curl: http.curl(),
+    sentTo: { ...exchange.sentTo, model: publicModel(exchange.sentTo.model) },
     status: http.status,
     stopReason,
     answer: refusal?.message ?? kept(said(turn), longestKept),

@@ -1,7 +1,7 @@
 // Reads stored evidence for what a reader looks for: the fault itself, and how the trial differs from its control.
 
 import { diffArrays } from "diff";
-import { isObject, type Json, parseJson } from "../json.ts";
+import { parseJson } from "../json.ts";
 import type { Evidence, ProbeText, Result, Transcript } from "../results/run.ts";
 import { clip } from "../text.ts";
 
@@ -13,9 +13,12 @@ export function contrastOf({ outcome, evidence }: Result, probe: ProbeText | und
   if (changed && !pairs) {
     return { expected: `${changed.field}: ${changed.sent}`, actual: `Out of the gateway: ${changed.received}` };
   }
-  if (trial.status >= 400) {
+  if (trial.status >= 400 || trial.status === 0) {
     const twin = control && control.status < 400 ? `, as the control was (HTTP ${control.status})` : "";
-    return { expected: `The request is accepted${twin}.`, actual: `HTTP ${trial.status}: ${clip(trial.answer, 400)}` };
+    return {
+      expected: `The request is accepted${twin}.`,
+      actual: `${statusText(trial.status)}: ${clip(trial.answer, 400)}`,
+    };
   }
   if (pairs) {
     const codes = (field: "sent" | "answered") => pairs.map((pair) => `${pair.key}=${pair[field] ?? "?"}`).join(", ");
@@ -25,11 +28,13 @@ export function contrastOf({ outcome, evidence }: Result, probe: ProbeText | und
   return probe && title ? { expected: probe.requirement, actual: `HTTP ${trial.status}. ${title}.` } : undefined;
 }
 
+const statusText = (status: number) => (status === 0 ? "No HTTP reply" : `HTTP ${status}`);
+
 /** How a reply ended and who gave it, such as `HTTP 200, stop reason "stop"`. */
 export function replyFacts({ status, stopReason, sentTo }: Transcript, { provider, model }: Result): string {
   const elsewhere = sentTo && (sentTo.provider !== provider || sentTo.model !== model);
   return [
-    `HTTP ${status}`,
+    statusText(status),
     stopReason && `stop reason "${stopReason}"`,
     elsewhere && `from ${sentTo.provider} / ${sentTo.model}`,
   ]
@@ -66,21 +71,6 @@ const shortStrings = (length: number) => (_: string, value: unknown) => {
   if (typeof value !== "string" || value.length <= length) return value;
   return `${value.slice(0, length / 2)}...${value.slice(-length / 2)}`;
 };
-
-/** Where the fault is a stream's shape, which the assembled answer hides: the parts of its events that name a tool. */
-export function callStarts({ outcome, deviations, evidence }: Result): string[] {
-  if (!evidence || !deviations?.includes(outcome)) return [];
-  const startsIn = (value: Json): Json[] => {
-    const members = isObject(value) || Array.isArray(value) ? Object.values(value) : [];
-    const namesTool = isObject(value) && members.some((member) => isObject(member) && member.name);
-    return namesTool ? [value] : members.flatMap(startsIn);
-  };
-  const events = evidence.trial.reply.match(/(?<=^data:).*"name".*/gm) ?? [];
-  return events
-    .slice(0, 8)
-    .flatMap((event) => startsIn(parseJson(event)))
-    .map((start) => clip(JSON.stringify(start, shortStrings(32)), 300));
-}
 
 export interface DiffLine {
   /** `-` is only in the control, and `+` only in the trial. */

@@ -2,7 +2,7 @@ import { groupBy } from "../group.ts";
 import { targetKey } from "../results/history.ts";
 import type { Result, Transcript } from "../results/run.ts";
 import type { DatedCase, Some } from "./cases.ts";
-import { callStarts, contrastOf, differenceOf, replyFacts, upstreamMessages } from "./evidence.ts";
+import { contrastOf, differenceOf, replyFacts, upstreamMessages } from "./evidence.ts";
 import { defectText, type Ending } from "./findings.ts";
 import { notices, verdict } from "./markdown.ts";
 import { block, list, paragraphs, prose, section, table, text } from "./markdown-syntax.ts";
@@ -95,7 +95,6 @@ function evidence(report: Report, result: Result): string[] {
     `${label} (${text(replyFacts(transcript, result))}):`,
     block(transcript.answer),
   ];
-  const starts = callStarts(result);
   const difference = differenceOf(result.evidence) ?? [];
   return [
     contrast ? [list([`**Expected:** ${text(contrast.expected)}`, `**Actual:** ${text(contrast.actual)}`])] : [],
@@ -105,7 +104,6 @@ function evidence(report: Report, result: Result): string[] {
     ],
     upstreamMessages(trial).flatMap(({ label, shown }) => [`${text(label)}:`, block(shown)]),
     reply("Its complete answer", trial),
-    starts.length > 0 ? ["Where its stream names a tool:", block(starts.join("\n"))] : [],
     control ? reply("The answer to the control", control) : [],
     difference.length > 0
       ? [

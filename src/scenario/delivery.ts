@@ -116,6 +116,8 @@ export async function deliver<Slot extends string, const Outcome extends string>
   }
 
   const summary = `${trials.wrong()} answers lacked what was in ${named(fault.missing)}; ${twins}.`;
+  const absent = fault.missing.map((slot) => `${fault.values[slot]}, from ${delivery.slots[slot]}`);
+  const contrast = { expected: `An answer with ${absent.join("; ")}`, actual: "An answer without that" };
   const reach = earlyReach ?? (await reachOf(fault));
   const { missing } = earlyReach ? first : fault;
   const lost = typeof delivery.lost === "function" ? delivery.lost(missing) : delivery.lost;
@@ -123,7 +125,7 @@ export async function deliver<Slot extends string, const Outcome extends string>
     const cause = target.exact
       ? "The gateway."
       : `${delivery.suspect?.(missing) ?? "The server"}: padding ${named(missing)} leaves the reported input tokens as they were, while padding elsewhere raises them.`;
-    return { outcome: lost, experiment, remedies, summary, cause };
+    return { outcome: lost, experiment, remedies, summary, contrast, cause };
   }
   if (reach === "counted") return passedOver(experiment, summary);
   if (delivery.needsProof) {
@@ -134,5 +136,5 @@ export async function deliver<Slot extends string, const Outcome extends string>
     };
   }
   const cause = "The server or the model: the reported token counts could not tell which.";
-  return { outcome: lost, experiment, remedies, summary, cause };
+  return { outcome: lost, experiment, remedies, summary, contrast, cause };
 }

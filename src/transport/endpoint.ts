@@ -49,6 +49,7 @@ export class Endpoint {
     const exchange = {
       ...reply,
       conversation,
+      sentTo: { provider: this.provider.name, model: this.model },
       streamed,
       relay: attempt.relay,
       served: { ...reply.served, requestId: requestId ?? reply.served.requestId },

@@ -174,9 +174,7 @@ describe.each([1280, 390])("at %i px", (width) => {
     ]);
 
     await page.goto(`${site.base}findings/stream-assembly.html`);
-    expect((await page.locator("article > .panel").innerText()).match(/"index":\d/g)).toEqual(
-      Array(3).fill('"index":0'),
-    );
+    expect(await contrast()).toEqual([expect.stringContaining("index 1"), expect.stringContaining("index 0")]);
     expect(await added()).toContain('"stream": true');
 
     await page.goto(`${site.base}findings/stored-response.html`);

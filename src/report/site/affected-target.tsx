@@ -2,7 +2,7 @@
 
 import type { Evidence, Result } from "../../results/run.ts";
 import type { DatedCase, Some } from "../cases.ts";
-import { callStarts, contrastOf, differenceOf, replyFacts, upstreamMessages } from "../evidence.ts";
+import { contrastOf, differenceOf, replyFacts, upstreamMessages } from "../evidence.ts";
 import type { Report } from "../model.ts";
 import { caseSlug, providerPath, reproPath } from "../paths.ts";
 import { commandsFor, downloads } from "../repro.ts";
@@ -21,7 +21,6 @@ export function AffectedTarget({ report, cases: [first, ...more], blocked, open 
   const { result } = first;
   const { evidence } = result;
   const contrast = contrastOf(result, report.probes.get(result.probe));
-  const starts = callStarts(result);
   return (
     <article id={caseSlug(result)}>
       <div class="heading">
@@ -45,7 +44,6 @@ export function AffectedTarget({ report, cases: [first, ...more], blocked, open 
           <Panel label="Actual" text={contrast.actual} status={result.status} />
         </div>
       )}
-      {starts.length > 0 && <Panel label="Where the stream names a tool" text={starts.join("\n")} />}
       {open && evidence?.pairs && <Pairs pairs={evidence.pairs} />}
       {evidence && (
         <details open={open}>
