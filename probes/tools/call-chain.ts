@@ -46,8 +46,8 @@ export default defineProbe({
       if (exchange.refusal?.kind === "refused")
         return without(exchange, "replay-refused", `Refused: ${exchange.refusal.message}`);
       const seen = observe(exchange, ({ turn }) => turn.calls.some(isGarbled) && "garbled");
-      const { calls } = exchange.turn;
-      const followed = calls.length === 1 && calls[0]?.arguments?.key === key;
+      // A small model may add calls with keys that it guessed.
+      const followed = exchange.turn.calls.some((call) => call.arguments?.key === key);
       return seen.wrong || seen.noEvidence || followed
         ? seen
         : without(exchange, "weak-model", "The model does not follow the chain.");
@@ -57,7 +57,9 @@ export default defineProbe({
       let seen = await control(which);
       if (seen.wrong) return without(seen.exchange, "weak-model", "Even the first call is garbled.");
       for (const key of [newCode(), newCode()]) {
-        if (!seen.wrong && !seen.noEvidence) seen = await step(replay(seen.exchange, [key]), key);
+        if (seen.wrong || seen.noEvidence) break;
+        const results = seen.exchange.turn.calls.map(() => key);
+        seen = await step(replay(seen.exchange, results), key);
       }
       return seen;
     };
