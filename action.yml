@@ -14,6 +14,9 @@ inputs:
   fail-on:
     description: What fails the step, out of fail, change and never
     default: fail
+  baseline:
+    description: An earlier latest.json. The step then fails only for a new fail or a lost pass
+    default: ""
 
 outputs:
   exit-code:
@@ -43,8 +46,10 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_OUT: ${{ inputs.out }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
       run: |
         read -r -a args <<< "${INPUT_ARGS//$'\n'/ }"
+        if [ -n "$INPUT_BASELINE" ]; then args+=(--baseline "$INPUT_BASELINE"); fi
         code=0
         node "$ACTION_PATH/bin/canary.js" probe --out "$INPUT_OUT" --fail-on "$INPUT_FAIL_ON" "${args[@]}" || code=$?
         echo "exit-code=$code" >> "$GITHUB_OUTPUT"

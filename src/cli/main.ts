@@ -50,6 +50,9 @@ const simulateUpstream = () =>
 const failOn = (byDefault: string) =>
   new Option("--fail-on <what>", "what makes the exit code 1").choices(["fail", "change", "never"]).default(byDefault);
 
+const baseline = () =>
+  new Option("--baseline <file>", "an earlier latest.json: fail only for a new fail or a lost pass");
+
 program
   .command("probe")
   .description("Probe endpoints, and write reports and a site")
@@ -73,8 +76,20 @@ program
   .option("--note <text>", "a line to show on every report")
   .option("--verbose", "also print the matrix of verdicts, and every finding in detail")
   .option("--json", "print latest.json alone")
+  .addOption(baseline())
   .addOption(failOn("fail"))
   .action(lazily(() => import("./probe.ts")));
+
+program
+  .command("diff")
+  .description("Compare two runs or two providers: what is new, fixed, or no longer decided")
+  .argument("<old>", "a latest.json, or the folder that holds one")
+  .argument("[new]", "another; leave it out to compare two targets of the first")
+  .option("--provider <name>", "only this provider, or OLD,NEW to compare two", collect)
+  .option("--model <id>", "only this model, or OLD,NEW to compare two", collect)
+  .addOption(new Option("--json", "print the comparison as JSON").conflicts("markdown"))
+  .option("--markdown", "print it as Markdown, for a pull request")
+  .action(lazily(() => import("./diff.ts")));
 
 program
   .command("replay")
@@ -121,6 +136,10 @@ program
 program
   .command("init")
   .description("Write a starter providers.yaml and a GitHub workflow; overwrites nothing")
+  .option("--gateway", "a gate for a gateway's pull requests, in place of a daily run")
+  .option("--base-url <url>", "with --gateway: its address (default: http://127.0.0.1:4000/v1)")
+  .option("--model <id>", "with --gateway: the models that it routes", collect)
+  .option("--start <command>", "with --gateway: the shell command that starts it in CI")
   .action(lazily(() => import("./init.ts")));
 
 program

@@ -1,8 +1,10 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Config, withUpstreamAt } from "../config/config.ts";
+import { outdatedExpectations } from "../config/expect.ts";
 import { type PlannedTarget, plan, type Selection } from "../engine/plan.ts";
 import type { RunOptions } from "../engine/run.ts";
+import { standingsOf } from "../gate/baseline.ts";
 import { terminalReport } from "../report/terminal.ts";
 import { changeText } from "../report/wording.ts";
 import { exitCode, type FailOn } from "../results/exit-code.ts";
@@ -13,6 +15,7 @@ import { oneLine } from "../text.ts";
 import { accessTo } from "../transport/access.ts";
 import { executeWithUpstream } from "../upstream/index.ts";
 import { UsageError } from "../usage-error.ts";
+import { holdToBaseline, readBaseline } from "./baseline.ts";
 import { startProgress } from "./progress.ts";
 import { prepareOutput, publish, warn } from "./publish.ts";
 import { openSource, type SourceOptions } from "./source.ts";
@@ -25,6 +28,7 @@ export interface Options extends SourceOptions, Selection {
   simulateUpstream?: string;
   dryRun?: boolean;
   out?: string;
+  baseline?: string;
   note?: string;
   json?: boolean;
   verbose?: boolean;
@@ -60,8 +64,11 @@ async function probe(config: Config, options: Options, fromConfig: boolean): Pro
 
   const simulated = options.demo ?? false;
   const out = options.out ?? (simulated ? "reports/demo" : "reports");
+  const baseline = await readBaseline(options.baseline, out);
   const history = await prepareOutput(out, simulated);
-  const measured = await measure(config, planned, { ...options, standing: history && standingsIn(history) });
+  const [inBaseline, inHistory] = [baseline && standingsOf(baseline), history && standingsIn(history)];
+  const standing: RunOptions["standing"] = (each) => inBaseline?.(each) ?? inHistory?.(each);
+  const measured = await measure(config, planned, { ...options, standing });
   const result: Run = { ...measured, simulated, fromConfig };
 
   // The verdicts were paid for, so they are shown before anything that could fail.
@@ -69,13 +76,16 @@ async function probe(config: Config, options: Options, fromConfig: boolean): Pro
   const { changes, gaps, site } = await publish(result, out, process.env);
   const say = options.json ? console.error : console.log;
   // On a first run, the findings above are all the news.
-  const news = history ? changes : [];
+  const news = history && !baseline ? changes : [];
   if (news.length > 0)
     say(`\nChanged since the last run:\n${news.map((change) => `  ${oneLine(changeText(change))}`).join("\n")}`);
-  for (const gap of gaps) warn(gap);
+  const code = baseline
+    ? holdToBaseline(baseline, result, { changes, gaps }, options)
+    : exitCode(result.results, { changes, gaps }, options.failOn);
+  for (const sentence of [...gaps, ...outdatedExpectations(config.providers, result)]) warn(sentence);
   say(`\nReports: ${resolve(out, "index.md")}\nOpen the site: ${pathToFileURL(resolve(site))}`);
   if (result.interrupted) return interruptedCode;
-  return simulated ? 0 : exitCode(result.results, { changes, gaps }, options.failOn);
+  return simulated ? 0 : code;
 }
 
 async function measure(config: Config, planned: PlannedTarget[], options: Partial<RunOptions>): Promise<Run> {

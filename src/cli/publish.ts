@@ -135,13 +135,17 @@ function publicName(out: string): string {
   return name.replace(/^-/, "./-") || ".";
 }
 
-/** The results are stored by now, so a failure here is only a warning. */
-async function announce(report: Report, changes: Change[], env: NodeJS.ProcessEnv): Promise<void> {
+export function addToJobSummary(markdown: () => string, env: NodeJS.ProcessEnv): void {
   try {
-    if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, summaryMarkdown(report, changes));
+    if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, markdown());
   } catch (error) {
     warn(`the job summary was not written: ${(error as Error).message}`);
   }
+}
+
+/** The results are stored by now, so a failure here is only a warning. */
+async function announce(report: Report, changes: Change[], env: NodeJS.ProcessEnv): Promise<void> {
+  addToJobSummary(() => summaryMarkdown(report, changes), env);
   const url = env.CANARY_WEBHOOK_URL?.trim();
   if (!url || report.simulated || changes.length === 0) return;
   const { postChanges } = await import("../report/webhook.ts");

@@ -6,7 +6,7 @@ import { maskKeys } from "../secrets/key-like.ts";
 import { didYouMean } from "../suggest.ts";
 import { clip, oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
-import { checkExpectation } from "./expect.ts";
+import { checkExpectations } from "./expect.ts";
 import { Mistake, type Path } from "./mistake.ts";
 import { type Provider, resolveProvider } from "./provider.ts";
 import { configSchema, providerSchema } from "./schema.ts";
@@ -39,7 +39,7 @@ export function resolveConfig(parsed: Parsed, probes: Probe[], locate: Locate): 
       const provider = resolveProvider(name, entry);
       const unknown = provider.failoverTo.find((partner) => !Object.hasOwn(parsed.providers, partner));
       if (unknown) throw new Mistake(["failoverTo"], `names no provider "${unknown}". ${didYouMean(unknown, names)}`);
-      for (const [key, outcomes] of Object.entries(provider.expect)) checkExpectation(key, outcomes, probes);
+      checkExpectations(provider, probes);
       return [provider];
     } catch (error) {
       if (!(error instanceof Mistake)) throw error;

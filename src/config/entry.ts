@@ -14,7 +14,8 @@ export interface ProviderEntry {
   headers?: Record<string, string>;
   body?: Record<string, unknown>;
   failoverTo?: string | string[];
-  expect?: Record<string, string | string[]>;
+  /** Outcomes by probe or defect. Under a model's id, they hold for that model alone. */
+  expect?: Record<string, string | string[] | Record<string, string | string[]>>;
   concurrency?: number;
   requestsPerMinute?: number;
   /** In seconds. */

@@ -30,7 +30,7 @@ export interface Provider {
   insistOnOptions: JsonObject;
   models: string[];
   failoverTo: string[];
-  expect: Record<string, string[]>;
+  expect: NonNullable<Entry["expect"]>;
   concurrency: number;
   requestsPerMinute: number | undefined;
   timeoutMs: number;

@@ -39,7 +39,15 @@ export const providerSchema = z.strictObject({
     .refine((models) => models.length > 0, "must name a model")
     .describe("The models to probe."),
   failoverTo: oneOrMore(name).optional().describe("Providers that may take over a conversation from this one."),
-  expect: z.record(z.string(), oneOrMore(name)).optional().describe("Known outcomes by probe: reported, but exit 0."),
+  expect: z
+    .record(
+      z.string(),
+      z.union([oneOrMore(name), z.record(z.string(), oneOrMore(name))], {
+        error: 'must be an outcome, a list of them, or under a model\'s id lines of "probe: outcome"',
+      }),
+    )
+    .optional()
+    .describe("By probe or defect, under a model's id or for all: known outcomes, which exit 0, or a required pass."),
   concurrency: positive.int("must be a whole number").optional().describe("Requests at once. Default: 8."),
   requestsPerMinute: positive.optional().describe("Spaces requests evenly. Default: no limit."),
   timeout: positive

@@ -45,6 +45,8 @@ export async function recheck(first: Finished, stored: Standing, context: Rechec
   if (gravityOf(now) > gravityOf(stored)) return confirmFault(first, repeat);
   if (!isVerdict(stored)) return first;
   if (isVerdict(now)) return confirmOther(first, stored, repeat);
+  if (stored.mustBeDecided && (now.status === "inconclusive" || now.status === "untestable"))
+    return seekVerdict(first, repeat);
   // A slip in the controls can hide a new fault, which a second attempt then shows.
   const { wrong, total } = trialsIn(first);
   return now.status === "inconclusive" && wrong * 2 > total ? lookAgain(first, repeat) : first;
@@ -70,6 +72,16 @@ async function confirmFault(first: Finished, repeat: Repeat): Promise<Finished> 
     if (gravityOf(readingOf(attempt)) >= gravityOf(readingOf(first))) return { ...first, allTrials };
   }
   return { ...first, allTrials, unconfirmed: true };
+}
+
+/** A model that declines once, or skips a call, has not lost a pass. */
+async function seekVerdict(first: Finished, repeat: Repeat): Promise<Finished> {
+  for (let left = 2; left > 0; left--) {
+    const attempt = await repeat(1);
+    if (isProblem(readingOf(attempt))) return confirmFault(attempt, repeat);
+    if (statusOf(attempt) === "pass") return attempt;
+  }
+  return first;
 }
 
 async function lookAgain(first: Finished, repeat: Repeat): Promise<Finished> {

@@ -1,4 +1,4 @@
-import { isExpected } from "../config/expect.ts";
+import { judgeExpected } from "../config/expect.ts";
 import type { Provider } from "../config/provider.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import { endpointId } from "../results/endpoint.ts";
@@ -85,8 +85,7 @@ export function toResult(target: PlannedTarget, finished: Finished, adaptations:
     adaptations: adaptations.length > 0 ? adaptations : undefined,
     unconfirmed: isBlocked ? undefined : finished.unconfirmed,
   };
-  const expected = isExpected(target.provider.expect, draft) || undefined;
-  return recordResult({ ...draft, expected }, context.network);
+  return recordResult({ ...draft, ...judgeExpected(target.provider, draft, finished.case.probe) }, context.network);
 }
 
 function evidenceFor({ provider, model }: PlannedTarget, finished: Finished, context: Context): Evidence | undefined {

@@ -2,6 +2,7 @@
 
 import type { OutputFile } from "../results/folder.ts";
 import { findingMarkdown } from "./finding-markdown.ts";
+import { issueFiles } from "./issue.ts";
 import { findingJson } from "./json.ts";
 import { indexMarkdown } from "./markdown.ts";
 import type { Report } from "./model.ts";
@@ -16,6 +17,7 @@ export function reportFiles(report: Report): OutputFile[] {
       const json = findingPath(finding.defect.id, "json");
       return [
         ...finding.cases.flatMap(({ result }) => reproFiles(report, result)),
+        ...finding.cases.flatMap((known) => issueFiles(report, finding, known)),
         { paths: [json, `site/${json}`], content: () => findingJson(report, finding) },
         { paths: [findingPath(finding.defect.id, "md")], content: () => findingMarkdown(report, finding, "folder") },
       ];

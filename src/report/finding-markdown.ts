@@ -7,7 +7,7 @@ import { defectText, type Ending } from "./findings.ts";
 import { notices, verdict } from "./markdown.ts";
 import { block, list, paragraphs, prose, section, table, text } from "./markdown-syntax.ts";
 import type { Report, ReportedFinding } from "./model.ts";
-import { reproPath } from "./paths.ts";
+import { issuePath, reproPath } from "./paths.ts";
 import { commandsFor, downloads, type Place } from "./repro.ts";
 import * as say from "./wording.ts";
 import { workaroundsFor } from "./workarounds.ts";
@@ -83,6 +83,7 @@ function target(report: Report, [first, ...more]: Some<DatedCase>, blocked: Date
     blocked && `It blocks: ${text(say.caseList(blocked, Infinity))}.`,
     links.length > 0 && `To reproduce it: ${links.join(", ")}`,
     links.length > 0 && block(commandsFor(report, result, place), "sh"),
+    links.length > 0 && `To report it: [issue.md](../${issuePath(result)})`,
   );
 }
 

@@ -1,3 +1,4 @@
+import { wasMeasured } from "../results/exit-code.ts";
 import { targetKey } from "../results/history.ts";
 import { isProblem, type Result } from "../results/run.ts";
 import { groupsOf } from "./cases.ts";
@@ -7,7 +8,9 @@ import { caseName, hostName, labelled, readingText } from "./wording.ts";
 import { element, markup, xmlDeclaration } from "./xml.ts";
 
 /** As with the exit code, only what nobody expected turns a test red. A `warn` passes, with its summary as output. */
-function kind({ status, expected }: Result): "failure" | "error" | "skipped" | undefined {
+function kind(result: Result): "failure" | "error" | "skipped" | undefined {
+  const { status, expected, unmet } = result;
+  if (unmet) return wasMeasured(result) ? "failure" : "error";
   if (status === "pass" || status === "warn") return undefined;
   if (status === "fail" && !expected) return "failure";
   return status === "error" && !expected ? "error" : "skipped";

@@ -41,3 +41,17 @@ export function section(title: string, ...parts: (Part | Part[])[]): string {
   const body = paragraphs(...parts);
   return body && `## ${title}\n\n${body}`;
 }
+
+/** In a tracker, `@name` notifies someone and `#12` links an issue, escaped or not. A word joiner prevents both. */
+export const unlinked = (value: string): string => value.replace(/@(?=\w)|#(?=\d)/g, "$&\u2060");
+
+/** GitHub takes 65,536 characters in an issue or a comment. Parts that would go past that are left out whole. */
+export function fitForTracker(parts: string[]): string[] {
+  let room = 64_000;
+  const fitting = parts.filter((part) => {
+    const fits = part.length + 2 <= room;
+    if (fits) room -= part.length + 2;
+    return fits;
+  });
+  return fitting.length < parts.length ? [...fitting, "Some of this was left out for its length."] : fitting;
+}

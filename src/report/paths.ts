@@ -39,3 +39,7 @@ export function caseSlug(result: Result): string {
 }
 
 export const reproPath = (result: Result): string => `repro/${slug(result.defect ?? result.probe)}/${caseSlug(result)}`;
+
+export const issueName = "issue.md";
+
+export const issuePath = (result: Result): string => `${reproPath(result)}/${issueName}`;

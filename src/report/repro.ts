@@ -14,7 +14,7 @@ const quote = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : shellLite
 /** An awk program that puts each variable's value, escaped for JSON, in place of its placeholder. */
 const fillPlaceholders = String.raw`{ while (match($0, /[$][{]${placeholderPrefix}[A-Z0-9_]+[}]/)) { value = ENVIRON[substr($0, RSTART + 2, RLENGTH - 3)]; gsub(/["\\]/, "\\\\&", value); gsub(/\n/, "\\n", value); printf "%s%s", substr($0, 1, RSTART - 1), value; $0 = substr($0, RSTART + RLENGTH) } print }`;
 
-function curlLine({ curl, request }: Transcript, body: string): string {
+export function curlLine({ curl, request }: Transcript, body: string): string {
   return placeholdersIn(request).length > 0
     ? `awk '${fillPlaceholders}' ${body} | ${curl} --data-binary @-`
     : `${curl} --data-binary @${body}`;
@@ -73,7 +73,7 @@ function needsConfig({ provider, evidence }: Result): boolean {
   });
 }
 
-function variablesComment({ trial, control }: Evidence): string {
+export function variablesComment({ trial, control }: Evidence): string {
   const sent = control ? [trial, control] : [trial];
   const read = sent.flatMap(({ curl, request }) => variablesIn(curl + placeholdersIn(request).join()));
   return read.length > 0 ? `# Reads these variables: ${[...new Set(read)].join(" ")}` : "";

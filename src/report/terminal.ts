@@ -133,7 +133,14 @@ function totals({ results, usage }: Run, { findings, rows }: Report, verbose: bo
       (result) =>
         `Unconfirmed: ${say.caseName(result)} on ${say.targetName(result)} was ${say.readingText(result)} once, and not again. History keeps its earlier verdict.`,
     );
+  const unmet = results
+    .filter((result) => result.unmet)
+    .map(
+      (result) =>
+        `Required to pass by expect: ${say.caseName(result)} on ${say.targetName(result)}, which is ${say.readingText(result)}.`,
+    );
   const lines = [
+    ...unmet,
     ...unconfirmed,
     ...adapted,
     `${plural(findings.length, "defect")}${where}. ${verbose ? "" : "--verbose shows every verdict."}`,
@@ -148,7 +155,7 @@ export function statusCounts(results: Result[]): string {
 }
 
 /** Wrapped, with the lines after the first set further in. */
-const hanging = (text: string, indent = ""): string => indent + wrap(text, `${indent}  `).trimStart();
+export const hanging = (text: string, indent = ""): string => indent + wrap(text, `${indent}  `).trimStart();
 
 /** Each line is made harmless after wrapping, since wrapping may bring a CI command to the start of one. */
 export function wrap(text: string, indent: string): string {

@@ -114,6 +114,8 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
     adaptations: z.array(text).optional(),
     /** The config's `expect:` names this outcome. */
     expected: flag,
+    /** The config's `expect:` requires a pass here, and this is none. */
+    unmet: flag,
     /** It differs from the stored verdict, and repeating the case did not confirm that. History does not take it yet. */
     unconfirmed: flag,
   });

@@ -7,6 +7,8 @@ import { isProblem, type Result, type TargetId } from "./run.ts";
 /** What a run must know of a stored verdict in order to confirm a change. */
 export interface Standing extends Pick<Result, "status" | "outcome"> {
   trials?: FaultTrials;
+  /** A result with no verdict would fail the run, so it is tried again too. */
+  mustBeDecided?: boolean;
 }
 
 /** A case, and the endpoint that it is measured on. */

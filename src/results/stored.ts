@@ -1,6 +1,7 @@
 // Reads and serialises latest.json and history.json.
 
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
@@ -24,17 +25,29 @@ export async function readStored<Name extends keyof Stored>(
   const refusal = (reason: string, advice = "Restore it from a backup, or move it away to start afresh.") =>
     new UsageError(`${path} ${oneLine(reason)}. It was left untouched. ${advice}`);
 
-  let text = "";
-  let value: { schemaVersion?: unknown } | null;
+  const bytes = await readFile(path).catch((error: Error) => {
+    throw refusal(`is damaged or unreadable: ${error.message}`);
+  });
+  return parseStored(new TextDecoder().decode(bytes), name, path, refusal);
+}
+
+/** `refusal` makes the error for a text that cannot be trusted, with advice of its own where none is given. */
+export function parseStored<Name extends keyof Stored>(
+  text: string,
+  name: Name,
+  path: string,
+  refusal: (reason: string, advice?: string) => Error,
+): Stored[Name] {
+  let value: { schemaVersion?: unknown; cases?: unknown } | null;
   try {
-    text = new TextDecoder().decode(readFileSync(path));
     value = JSON.parse(text);
   } catch (error) {
     if (/^<{7} /m.test(text)) throw refusal("holds an unresolved git conflict", conflictAdvice(path));
     throw refusal(`is damaged or unreadable: ${(error as Error).message}`);
   }
+  if (name === "latest.json" && value?.cases) throw refusal("holds a history, and not one run");
   if (typeof value?.schemaVersion === "number" && value.schemaVersion > schemaVersion)
-    throw refusal(`has format ${value.schemaVersion}, from a newer canary`, "Upgrade canary, or use another --out.");
+    throw refusal(`has format ${value.schemaVersion}, from a newer canary`, "Upgrade canary to read it.");
   const isOld = value?.schemaVersion === 1;
   if (isOld) value = { ...value, schemaVersion, defects: [] } as typeof value;
   const flaw = flawIn(name, value);

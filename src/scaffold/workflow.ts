@@ -1,6 +1,23 @@
+/** They leave the path of the program in `$CANARY`. */
+export const installSteps = `      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+
+      # By path, never through npx: on the npm registry, "canary" is an unrelated program.
+      - name: Install canary
+        run: |
+          if [ -f package.json ]; then npm ci; fi
+          if ! manifest=$(node -p 'require.resolve("canary-probe/package.json")' 2>/dev/null); then
+            echo "::error::canary-probe is not a dependency here. Install it from its git URL or tarball, and commit package.json and package-lock.json."
+            exit 1
+          fi
+          echo "CANARY=$(dirname "$manifest")/bin/canary.js" >> "$GITHUB_ENV"`;
+
+export const secretLines = (names: string[]): string =>
+  names.map((name) => `          ${name}: \${{ secrets.${name} }}`).join("\n");
+
 /** The GitHub workflow that `canary init` writes. It passes on the named secrets and no others. */
 export function workflow(configFile: string, secrets: string[]): string {
-  const env = [...secrets, "CANARY_WEBHOOK_URL"].map((name) => `          ${name}: \${{ secrets.${name} }}`);
   return `# Probes ${configFile} every day, commits the history and publishes the findings on GitHub Pages.
 name: canary
 
@@ -28,25 +45,13 @@ jobs:
         with:
           # The branch as it is now, so that a queued run sees the history of the one before it.
           ref: \${{ github.ref }}
-      - uses: actions/setup-node@v5
-        with:
-          node-version: 24
-
-      # By path, never through npx: on the npm registry, "canary" is an unrelated program.
-      - name: Install canary
-        run: |
-          if [ -f package.json ]; then npm ci; fi
-          if ! manifest=$(node -p 'require.resolve("canary-probe/package.json")' 2>/dev/null); then
-            echo "::error::canary-probe is not a dependency here. Install it from its git URL or tarball, and commit package.json and package-lock.json."
-            exit 1
-          fi
-          echo "CANARY=$(dirname "$manifest")/bin/canary.js" >> "$GITHUB_ENV"
+${installSteps}
 
       # Red when a verdict changes or a provider cannot be measured. A known fault stays green.
       - name: Probe
         run: node "$CANARY" probe --config ${configFile} --fail-on change
         env:
-${env.join("\n")}
+${secretLines([...secrets, "CANARY_WEBHOOK_URL"])}
 
       # Every report can be rebuilt from this one file.
       - name: Commit history

@@ -34,7 +34,7 @@ test.each([
   [entry(...valid, "failoverTo: [lap]"), ':5: lab.failoverTo names no provider "lap". Did you mean "lab"?'],
   [
     entry(...valid, "expect:", "  tool-ordr: swapped"),
-    ':6: lab.expect.tool-ordr is not a probe. Did you mean "tool-order"?',
+    ':6: lab.expect.tool-ordr is not a probe or a defect. Did you mean "tool-order"?',
   ],
   [entry(...valid, "expect: { tool-order: swaped }"), 'has no outcome "swaped". Did you mean "swapped"?'],
   [entry(...valid, "timeout: 30s"), ":5: lab.timeout must be a number."],

@@ -142,7 +142,7 @@ test("outside text makes no element in any Markdown report", async () => {
     runSaying("../<u>x</u> ![a](b.png) ~~s~~ | ``` \n```\n#### h\n<u>y</u> \\| `<u>` \x1b[31m"),
   );
   const pages = Object.entries(contents(out)).filter(([path]) => path.endsWith(".md"));
-  expect(pages).toHaveLength(5);
+  expect(pages).toHaveLength(7);
   for (const [, page] of pages) {
     expect(marked.parse(page)).not.toMatch(/<(u|img|del|h4)\b/);
     expect(page).not.toContain("\x1b");

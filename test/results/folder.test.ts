@@ -25,7 +25,7 @@ test("latest.json is the run, and a reproduction holds all that replay needs", a
   expect(readJson(out, "findings/tool-order.json")).toMatchObject({ simulated: false, results: run.results });
   const [name] = readdirSync(join(out, "repro/tool-order"));
   const repro = contents(join(out, "repro/tool-order", name));
-  expect(Object.keys(repro)).toEqual(["curl.sh", "reply.txt", "repro.json", "request.json", "twin.json"]);
+  expect(Object.keys(repro)).toEqual(["curl.sh", "issue.md", "reply.txt", "repro.json", "request.json", "twin.json"]);
   expect(JSON.parse(repro["repro.json"])).toEqual({ schemaVersion: 2, simulated: false, result: run.results[0] });
   expect(repro["curl.sh"]).toContain('Bearer $KEY" --data-binary @twin.json');
 });

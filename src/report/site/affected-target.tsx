@@ -4,7 +4,7 @@ import type { Evidence, Result } from "../../results/run.ts";
 import type { DatedCase, Some } from "../cases.ts";
 import { contrastOf, differenceOf, replyFacts, upstreamMessages } from "../evidence.ts";
 import type { Report } from "../model.ts";
-import { caseSlug, providerPath, reproPath } from "../paths.ts";
+import { caseSlug, issueName, providerPath, reproPath } from "../paths.ts";
 import { commandsFor, downloads } from "../repro.ts";
 import * as say from "../wording.ts";
 import { Pairs } from "./pairs.tsx";
@@ -123,9 +123,10 @@ function Exchange({ result, evidence }: { result: Result; evidence: Evidence }) 
 }
 
 function Downloads({ result }: { result: Result }) {
+  const files = result.evidence ? [...downloads(result), { name: issueName }] : [];
   return (
     <small class="downloads">
-      {downloads(result).map(({ name }) => (
+      {files.map(({ name }) => (
         <a href={`../${reproPath(result)}/${name}`} download>
           {name}
         </a>

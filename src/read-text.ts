@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { Readable } from "node:stream";
-import { oneLine } from "../../../text.ts";
-import { UsageError } from "../../../usage-error.ts";
+import { oneLine } from "./text.ts";
+import { UsageError } from "./usage-error.ts";
 
 /** Reads text of at most `megabytes`. `name` is what messages call it. */
 export async function readText(stream: Readable, name: string, megabytes: number): Promise<string> {
