@@ -156,6 +156,7 @@ describe.each(Object.entries(table))("%s", (fault, [expected, dialects = allDial
     const selection = dialect === dialects[0] ? {} : { probe: expected.map((finding) => finding.split(" ")[0]) };
     const result = await run(dialect, [fault], selection, models && { models });
     expect(findings(result)).toEqual(expected);
+    expect(result.defects.filter(({ id }) => id !== "signature-echo-required")).toHaveLength(1);
     expect(result.results.filter(({ status, evidence }) => status === "fail" && !evidence)).toEqual([]);
   });
 });

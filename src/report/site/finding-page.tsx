@@ -178,7 +178,7 @@ function OtherTargets({ clean, untested }: Pick<ReportedFinding, "clean" | "unte
       <>
         {at > 0 && ", "}
         <a href={`../${providerPath(result.provider)}#${caseSlug(result)}`}>{say.targetName(result)}</a>
-        {old && ` (old: ${say.day(lastConfirmed)})`}
+        {old && <Prose text={` (old: ${say.day(lastConfirmed)})`} />}
       </>
     ));
   const reasonOf = ([{ result }]: Some<DatedCase>) =>

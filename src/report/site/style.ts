@@ -182,7 +182,7 @@ summary { color: var(--link); font-size: .875rem; cursor: pointer; }
   .rows thead { display: none; }
   .rows, .rows tbody { display: block; }
   .rows tbody tr { display: block; padding: .6rem 0; border-bottom: 1px solid var(--line); }
-  .rows tbody tr > :is(th, td) { display: block; width: auto; min-width: 0; padding: .1rem 0; border: 0; }
+  .rows tbody tr > :is(th, td, :first-child) { display: block; width: auto; min-width: 0; padding: .1rem 0; border: 0; }
   .rows td[data-label]:not(:first-child, :nth-child(2):last-child)::before { content: attr(data-label) ": "; color: var(--muted); }
   .verdict { white-space: normal; }
   #filter > :is(input, select) { flex: 1 1 9rem; min-width: 0; font-size: 1rem; }
