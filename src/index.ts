@@ -1,7 +1,9 @@
 import { builtInProbes } from "../probes/index.ts";
 import { configOf, withUpstreamAt } from "./config/config.ts";
+import { withDotEnv } from "./config/dot-env.ts";
 import type { ProviderEntry } from "./config/entry.ts";
 import { loadConfig } from "./config/file.ts";
+import { discover } from "./discovery/index.ts";
 import type { Probe } from "./engine/probe.ts";
 import type { RunOptions } from "./engine/run.ts";
 import type { Run } from "./results/run.ts";
@@ -30,14 +32,14 @@ export type RunProbesOptions = (Entries | File) &
     probes?: Probe[];
     /** `[HOST:]PORT`, where to serve the gateways' upstream during the run. */
     simulateUpstream?: string | number;
+    /** Called with a sentence for each host or model that is left out of a sweep. */
+    onSkip?(sentence: string): void;
   };
 
 /** Probes, and returns what `latest.json` would hold. Prints nothing and writes nothing. */
 export async function runProbes({ probes = builtInProbes, ...options }: RunProbesOptions): Promise<Run> {
   const config =
     "config" in options ? await loadConfig(options.config, probes) : configOf(options.providers, probes, "runProbes");
-  return executeWithUpstream(withUpstreamAt(config, options.simulateUpstream), {
-    ...options,
-    env: options.env ?? process.env,
-  });
+  const settings = { ...options, env: withDotEnv(config, options.env ?? process.env) };
+  return executeWithUpstream(await discover(withUpstreamAt(config, options.simulateUpstream), settings), settings);
 }

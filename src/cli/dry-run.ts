@@ -9,12 +9,14 @@ import { execute } from "../engine/run.ts";
 import { number } from "../json.ts";
 import { valueAt } from "../json-path.ts";
 import { wrap } from "../report/terminal.ts";
+import { hostName } from "../report/wording.ts";
 import type { Usage } from "../results/run.ts";
 import { publicModel } from "../secrets/accounts.ts";
 import { familyOf, startSimulator } from "../simulator/index.ts";
-import { plural } from "../text.ts";
+import { oneLine, plural } from "../text.ts";
 import { accessTo } from "../transport/access.ts";
 import type { Options } from "./probe.ts";
+import type { Targets } from "./targets.ts";
 
 interface Rehearsal {
   expected: Usage;
@@ -24,42 +26,65 @@ interface Rehearsal {
 const nothing: Usage = { requests: 0, inputTokens: 0, outputTokens: 0 };
 
 /** Sends nothing to any provider. What a healthy one would cost is measured on the simulator. */
-export async function dryRun(config: Config, planned: PlannedTarget[], options: Options): Promise<number> {
+async function costOf({ config, planned, env }: Targets, options: Options) {
   const simulator = await startSimulator({ allowedTools: "all" });
   const rehearsals = new Map<string, Promise<Rehearsal>>();
   const estimate = async (target: PlannedTarget) => {
     const { provider, model, budget } = target;
-    const described = { provider: provider.name, model: publicModel(model), dialect: provider.dialect };
-    const access = accessTo(provider, process.env);
+    const described = {
+      provider: provider.name,
+      model: publicModel(model),
+      host: provider.host?.id,
+      dialect: provider.dialect,
+    };
+    const access = accessTo(provider, env);
     const shape = shapeOf(target);
     const rehearsal = rehearsals.get(shape) ?? rehearse(config, target, simulator.url, options);
     rehearsals.set(shape, rehearsal);
     const { expected, largestInput } = await rehearsal;
     const worstCase = { requests: budget, inputTokens: budget * largestInput, outputTokens: budget * capOf(provider) };
-    return { ...described, missing: "missing" in access ? access.missing : undefined, expected, worstCase };
+    const missing = "missing" in access ? access.missing : undefined;
+    return { ...described, missing, unlisted: missing ? undefined : provider.unlisted?.summary, expected, worstCase };
   };
   const targets = await Promise.all(planned.map(estimate)).finally(simulator.close);
 
-  const ready = targets.filter(({ missing }) => !missing);
+  const ready = targets.filter(({ missing, unlisted }) => !missing && !unlisted);
   const [expected, worstCase] = (["expected", "worstCase"] as const).map((kind) =>
     capped(ready.map((target) => target[kind]).reduce(sum, nothing), options.maxRequests),
   ) as [Usage, Usage];
   const probes = [...new Set(planned.flatMap(({ cases }) => cases.map(caseName)))];
-  if (options.json) {
-    console.log(JSON.stringify({ dryRun: true, probes, targets, expected, worstCase }, null, 2));
-    return 0;
-  }
-  const lines = [
-    ...targets.map(({ provider, model, dialect, missing, expected }) => {
-      const cost = `about ${inWords(expected)}`;
-      return `${provider} ${model} (${dialect}): ${missing ? `skipped until ${missing} is set, then ${cost}` : cost}`;
-    }),
+  return { probes, targets, expected, worstCase };
+}
+
+type Cost = Awaited<ReturnType<typeof costOf>>;
+
+function costLines({ probes, targets, expected, worstCase }: Cost): string[] {
+  const lines = targets.map((target) => {
+    const { model, dialect, missing, unlisted } = target;
+    const cost = `about ${inWords(target.expected)}`;
+    return `${hostName(target)} ${model} (${dialect}): ${missing ? `skipped until ${missing} is set, then ${cost}` : (unlisted ?? cost)}`;
+  });
+  return [
+    ...lines.map(oneLine),
     `Probes: ${[...new Set(probes.map((name) => name.split(":")[0]))].join(", ")}`,
     `Expected: ${inWords(expected)}. That is for healthy endpoints, and leaves out the model's own reasoning.`,
     `Worst case: ${inWords(worstCase)}. That is if every experiment runs to its limit and every reply to the token cap. Retries come on top; --max-requests caps both.`,
-    "Nothing was sent.",
   ];
-  console.log(lines.map((line) => wrap(line, "")).join("\n"));
+}
+
+const wrapped = (lines: string[]) => lines.map((line) => wrap(line, "")).join("\n");
+
+export async function costText(targets: Targets, options: Options): Promise<string> {
+  return wrapped(costLines(await costOf(targets, options)));
+}
+
+export async function dryRun(targets: Targets, options: Options): Promise<number> {
+  const cost = await costOf(targets, options);
+  if (options.json) {
+    console.log(JSON.stringify({ dryRun: true, ...cost }, null, 2));
+    return 0;
+  }
+  console.log(wrapped([...costLines(cost), "Nothing was sent to any model."]));
   return 0;
 }
 
@@ -84,10 +109,15 @@ async function rehearse(config: Config, target: PlannedTarget, url: string, opti
     apiKeyEnv: real.apiKeyEnv.map(() => "KEY"),
     headers: {},
     body: {},
+    host: undefined,
+    unlisted: undefined,
     requestsPerMinute: undefined,
     timeoutMs: 60_000,
   });
-  const providers = config.providers.filter((each) => each === provider || provider.failoverTo.includes(each.name));
+  const providers = config.providers.filter(
+    (each) =>
+      each === provider || (each.name !== provider.name && !each.unlisted && provider.failoverTo.includes(each.name)),
+  );
   const { probe, stream, trials } = options;
   let largestInput = 0;
   const { usage } = await execute(

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Config, withUpstreamAt } from "../config/config.ts";
 import { outdatedExpectations } from "../config/expect.ts";
-import { type PlannedTarget, plan, type Selection } from "../engine/plan.ts";
+import type { Selection } from "../engine/plan.ts";
 import type { RunOptions } from "../engine/run.ts";
 import { standingsOf } from "../gate/baseline.ts";
 import { terminalReport } from "../report/terminal.ts";
@@ -19,10 +19,12 @@ import { holdToBaseline, readBaseline } from "./baseline.ts";
 import { startProgress } from "./progress.ts";
 import { prepareOutput, publish, warn } from "./publish.ts";
 import { openSource, type SourceOptions } from "./source.ts";
+import { confirmCost, findTargets, type Targets } from "./targets.ts";
 import { tuneForProbing } from "./tuning.ts";
 
 export interface Options extends SourceOptions, Selection {
-  timeout?: number;
+  hosts?: string[];
+  yes?: boolean;
   concurrency?: number;
   maxRequests?: number;
   simulateUpstream?: string;
@@ -37,14 +39,24 @@ export interface Options extends SourceOptions, Selection {
 
 const interruptedCode = 130;
 
-export async function run(options: Options): Promise<number> {
+export async function run(url: string | undefined, flags: Options): Promise<number> {
+  const options = url === undefined ? flags : withUrl(url, flags);
   tuneForProbing();
   const { config, close, partial } = await openSource(options);
   try {
-    return await probe(withLimits(withUpstreamAt(config, options.simulateUpstream), options), options, !partial);
+    const targets = await findTargets(withLimits(withUpstreamAt(config, options.simulateUpstream), options), options);
+    return await probe(targets, options, !partial && !options.hosts);
   } finally {
     await close?.();
   }
+}
+
+function withUrl(url: string, flags: Options): Options {
+  if (flags.baseUrl !== undefined || flags.config !== undefined || flags.demo)
+    throw new UsageError("A URL cannot go with --base-url, --config or --demo.");
+  if (/^[^:]*\.ya?ml$/i.test(url) || !/[.:$]|^localhost/i.test(url))
+    throw new UsageError("The argument must be a URL. A file goes after --config, and a preset after --provider.");
+  return { ...flags, baseUrl: url };
 }
 
 export function withLimits(config: Config, { timeout, concurrency }: Pick<Options, "timeout" | "concurrency">): Config {
@@ -56,11 +68,11 @@ export function withLimits(config: Config, { timeout, concurrency }: Pick<Option
   return { ...config, providers };
 }
 
-async function probe(config: Config, options: Options, fromConfig: boolean): Promise<number> {
-  const planned = plan(config, options);
-  if (options.dryRun) return (await import("./dry-run.ts")).dryRun(config, planned, options);
+async function probe(targets: Targets, options: Options, fromConfig: boolean): Promise<number> {
+  if (options.dryRun) return (await import("./dry-run.ts")).dryRun(targets, options);
   // A shard may be dealt nothing, or only providers without a key. The merge still needs its file.
-  if (!options.shard) requireSomething(planned);
+  if (!options.shard) requireSomething(targets);
+  await confirmCost(targets, options);
 
   const simulated = options.demo ?? false;
   const out = options.out ?? (simulated ? "reports/demo" : "reports");
@@ -68,7 +80,7 @@ async function probe(config: Config, options: Options, fromConfig: boolean): Pro
   const history = await prepareOutput(out, simulated);
   const [inBaseline, inHistory] = [baseline && standingsOf(baseline), history && standingsIn(history)];
   const standing: RunOptions["standing"] = (each) => inBaseline?.(each) ?? inHistory?.(each);
-  const measured = await measure(config, planned, { ...options, standing });
+  const measured = await measure(targets, { ...options, standing });
   const result: Run = { ...measured, simulated, fromConfig };
 
   // The verdicts were paid for, so they are shown before anything that could fail.
@@ -82,13 +94,13 @@ async function probe(config: Config, options: Options, fromConfig: boolean): Pro
   const code = baseline
     ? holdToBaseline(baseline, result, { changes, gaps }, options)
     : exitCode(result.results, { changes, gaps }, options.failOn);
-  for (const sentence of [...gaps, ...outdatedExpectations(config.providers, result)]) warn(sentence);
+  for (const sentence of [...gaps, ...outdatedExpectations(targets.config.providers, result)]) warn(sentence);
   say(`\nReports: ${resolve(out, "index.md")}\nOpen the site: ${pathToFileURL(resolve(site))}`);
   if (result.interrupted) return interruptedCode;
   return simulated ? 0 : code;
 }
 
-async function measure(config: Config, planned: PlannedTarget[], options: Partial<RunOptions>): Promise<Run> {
+async function measure({ config, planned, env }: Targets, options: Partial<RunOptions>): Promise<Run> {
   const interruption = new AbortController();
   const interrupt = () => interruption.abort();
   process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
@@ -97,7 +109,7 @@ async function measure(config: Config, planned: PlannedTarget[], options: Partia
     return await executeWithUpstream(config, {
       ...options,
       ...progress,
-      env: process.env,
+      env,
       signal: interruption.signal,
     });
   } finally {
@@ -105,14 +117,14 @@ async function measure(config: Config, planned: PlannedTarget[], options: Partia
   }
 }
 
-function requireSomething(planned: PlannedTarget[]): void {
+function requireSomething({ planned, env }: Targets): void {
   const providers = [...new Set(planned.map(({ provider }) => provider))];
   const missing = providers.flatMap((provider) => {
-    const access = accessTo(provider, process.env);
+    const access = accessTo(provider, env);
     return "missing" in access ? [oneLine(`${provider.name}: set ${access.missing}`)] : [];
   });
   if (missing.length < providers.length) return;
-  const lines = missing.length > 0 ? missing : ["the config has no provider"];
+  const lines = missing.length > 0 ? [...new Set(missing)] : ["the config has no provider"];
   throw new UsageError(
     `There is nothing to probe.\n  ${lines.join("\n  ")}\nOr try it without a key: canary probe --demo`,
   );

@@ -1,6 +1,7 @@
 import type { PlannedTarget } from "../engine/plan.ts";
 import type { RunOptions } from "../engine/run.ts";
 import { statusCounts } from "../report/terminal.ts";
+import { hostName } from "../report/wording.ts";
 import { clip, oneLine, plural } from "../text.ts";
 
 type Progress = Pick<RunOptions, "onResult" | "onTarget" | "onExchange" | "onWait"> & { stop(): void };
@@ -40,7 +41,7 @@ export function startProgress(planned: PlannedTarget[]): Progress {
       const [first] = results;
       if (live || !first) return;
       console.error(
-        oneLine(`[${done.targets}/${planned.length}] ${first.provider} ${first.model}: ${statusCounts(results)}`),
+        oneLine(`[${done.targets}/${planned.length}] ${hostName(first)} ${first.model}: ${statusCounts(results)}`),
       );
     },
     stop() {

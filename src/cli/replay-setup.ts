@@ -1,9 +1,10 @@
 import { builtInProbes } from "../../probes/index.ts";
-import { isLoopback } from "../config/base-url.ts";
+import { isLoopback, withScheme } from "../config/base-url.ts";
 import { type Config, configOf } from "../config/config.ts";
 import type { Provider } from "../config/provider.ts";
 import { expand, readVariable, variablesIn } from "../config/variables.ts";
 import { splitList } from "../engine/plan.ts";
+import { matcher } from "../pattern.ts";
 import type { Finding } from "../results/reproduction.ts";
 import { isStoredAs, withAccountPlaceholder } from "../secrets/accounts.ts";
 import { redacted } from "../secrets/key-like.ts";
@@ -34,11 +35,12 @@ export function checkOneHost(findings: Finding[], { apiKeyEnv, baseUrl }: Source
 
 /** The user's own config if it has the target, and otherwise the setup that was stored with the finding. */
 export async function configFor({ provider: name, model, evidence }: Finding, options: SourceOptions): Promise<Config> {
-  const { baseUrl, apiKeyEnv } = options;
+  const { apiKeyEnv } = options;
+  const baseUrl = options.baseUrl && withScheme(options.baseUrl);
   const file = options.config ?? localConfig();
   const local = file === undefined ? undefined : await readConfig(file);
   const isListed = local?.providers.some(
-    (each) => each.name === name && each.models.some((id) => isStoredAs(id, model)),
+    (each) => each.name === name && each.models.some((id) => isStoredAs(id, model) || matcher(id)(model)),
   );
   if (local && isListed && !baseUrl && !apiKeyEnv) return local;
 

@@ -1,6 +1,9 @@
-import { type Config, withUpstreamAt } from "../config/config.ts";
+import { type Config, withHosts, withUpstreamAt } from "../config/config.ts";
+import { withDotEnv } from "../config/dot-env.ts";
+import { discover } from "../discovery/index.ts";
 import { choose } from "../engine/plan.ts";
 import { wrap } from "../report/terminal.ts";
+import { hostName } from "../report/wording.ts";
 import { trialsOf } from "../results/rate.ts";
 import { type Finding, findingsAt } from "../results/reproduction.ts";
 import { isProblem, type Result } from "../results/run.ts";
@@ -17,6 +20,7 @@ interface Options {
   config?: string;
   provider?: string[];
   model?: string[];
+  hosts?: string[];
   baseUrl?: string;
   apiKeyEnv?: string[];
   simulateUpstream?: string;
@@ -27,7 +31,8 @@ interface Options {
 /** Exits with 1 if a finding still holds, 3 if one could not be decided, and 0 if all are gone. */
 export async function run(path: string, options: Options): Promise<number> {
   const ofProviders = choose(await findingsAt(path), options.provider, "provider", ({ provider }) => [provider]);
-  const findings = choose(ofProviders, options.model?.map(publicModel), "model", ({ model }) => [model]);
+  const ofModels = choose(ofProviders, options.model?.map(publicModel), "model", ({ model }) => [model]);
+  const findings = choose(ofModels, options.hosts, "host", ({ host }) => (host ? [host, "all"] : []));
   checkOneHost(findings, options);
   // Every refusal comes before the first request.
   const configs = await Promise.all(
@@ -43,7 +48,7 @@ export async function run(path: string, options: Options): Promise<number> {
     replays.push({ ...result, was: { status: finding.status, outcome: finding.outcome }, holds });
     if (options.json) continue;
     const answer = holds === null ? "Could not be decided" : holds ? "Still holds" : "No longer holds";
-    const what = `${result.provider} ${result.model}, ${result.probe}${result.variant ? `:${result.variant}` : ""}`;
+    const what = `${hostName(finding)} ${result.model}, ${result.probe}${result.variant ? `:${result.variant}` : ""}`;
     const now = `was ${finding.status} ${finding.outcome}, now ${result.status} ${result.outcome}`;
     console.log(
       wrap(
@@ -79,16 +84,26 @@ function stillHolds(finding: Finding, result: Result): boolean | null {
 const isDemo = ({ simulated, provider }: Finding, { baseUrl }: Options) =>
   simulated && !baseUrl && provider.startsWith("sim-");
 
+/** Pins the finding's provider to the host that showed it, or to none, whatever the config sweeps now. */
+async function onHostOf({ provider, host }: Finding, config: Config, env: NodeJS.ProcessEnv): Promise<Config> {
+  // An id that is gone may still name the same company's other hosts.
+  const found = await discover(withHosts(config, [provider], host ? [host] : undefined), { provider: [provider], env });
+  const providers = found.providers.filter((each) => each.name !== provider || each.unlisted || each.host?.id === host);
+  if (providers.some(({ name }) => name === provider)) return { ...found, providers };
+  throw new UsageError(oneLine(`${provider} no longer lists the host ${host}.`));
+}
+
 /** With no config, the finding is the demo's. */
 async function replay(finding: Finding, given: Config | undefined, options: Options): Promise<Result> {
   const { provider, model, probe, variant, streamed } = finding;
   const source: Source = given ? { config: given } : await openSource({ demo: true });
   try {
-    const config = withLimits(source.config, options);
-    const models = config.providers.find(({ name }) => name === provider)?.models;
+    const env = withDotEnv(source.config, process.env);
+    const config = await onHostOf(finding, withLimits(source.config, options), env);
+    const models = config.providers.flatMap((each) => (each.name === provider ? each.models : []));
     const selection = {
       provider: [provider],
-      model: [models?.find((each) => isStoredAs(each, model)) ?? model],
+      model: [models.find((each) => isStoredAs(each, model)) ?? model],
       probe: [`${probe}:${variant ?? "basic"}`],
       stream: streamed,
     };
@@ -96,7 +111,7 @@ async function replay(finding: Finding, given: Config | undefined, options: Opti
       measured.probe === probe && measured.variant === variant
         ? { status: finding.status, outcome: finding.outcome, trials: { seen: trialsOf(finding) } }
         : undefined;
-    const { results } = await executeWithUpstream(config, { ...selection, standing, env: process.env });
+    const { results } = await executeWithUpstream(config, { ...selection, standing, env });
     const result = results.find(standing);
     if (!result) throw new UsageError(oneLine(`${probe} does not apply to ${provider} as it is configured now.`));
     if (result.outcome === "no-key") throw new UsageError(result.summary);

@@ -2,20 +2,21 @@ import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
 import { builtInProbes } from "../../probes/index.ts";
-import { type Config, configOf } from "../config/config.ts";
+import type { Config } from "../config/config.ts";
+import { withDotEnv } from "../config/dot-env.ts";
+import { presets } from "../config/presets.ts";
+import type { Provider } from "../config/provider.ts";
 import { splitList } from "../engine/plan.ts";
+import { isPattern, matcher } from "../pattern.ts";
+import { publicModel } from "../secrets/accounts.ts";
 import { maskKeys } from "../secrets/key-like.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
+import { endpointAt, type TypedProvider, typedProvider, withOnlyModel } from "./typed-provider.ts";
 
-export interface SourceOptions {
+export interface SourceOptions extends TypedProvider {
   config?: string;
   demo?: boolean;
-  baseUrl?: string;
-  dialect?: string;
-  apiKeyEnv?: string[];
-  provider?: string[];
-  model?: string[];
 }
 
 /** Where the providers come from: the demo, the command line, or a file. */
@@ -41,26 +42,53 @@ export async function readConfig(file: string): Promise<Config> {
 }
 
 export async function openSource(options: SourceOptions): Promise<Source> {
-  if (options.baseUrl !== undefined) return { config: oneEndpoint(options.baseUrl, options), partial: true };
+  if (options.baseUrl !== undefined) return { config: await endpointAt(options.baseUrl, options), partial: true };
   const file = options.config ?? localConfig();
-  const presets = options.provider?.flatMap(splitList) ?? [];
-  if (!file && !options.demo && options.model && presets.length > 0) {
-    const entries = presets.map((preset) => [preset, entryOf(options)]);
-    return { config: configOf(Object.fromEntries(entries), builtInProbes, "the command line"), partial: true };
+  const names = options.provider?.flatMap(splitList) ?? [];
+  const refuseEndpointOptions = () => {
+    if (options.dialect || options.apiKeyEnv)
+      throw new UsageError("--dialect and --api-key-env go with a URL, --base-url or a preset that is in no config.");
+  };
+  if (options.demo) {
+    refuseEndpointOptions();
+    return (await import("./demo.ts")).startDemo();
   }
-  if (options.dialect || options.apiKeyEnv) throw new UsageError("--dialect and --api-key-env go with --base-url.");
-  if (options.demo) return (await import("./demo.ts")).startDemo();
+  if (!file && options.model && names.length > 0) {
+    const providers = [...new Set(names)].map((name) => typedProvider(name, options));
+    return { config: { providers, probes: builtInProbes }, partial: true };
+  }
 
+  const config = await readConfig(file ?? fileURLToPath(new URL("../providers.yaml", import.meta.url)));
+  const added = await beyondConfig(config, [...new Set(names)], options);
+  const others = config.providers.filter(({ name }) => !added.some((each) => each.name === name));
+  if (added.length > 0 && !others.some(({ name }) => names.includes(name))) {
+    const { probes, dotEnv, simulateUpstream } = config;
+    const isConfigured = others.length < config.providers.length;
+    const upstream = isConfigured ? simulateUpstream : undefined;
+    return { config: { providers: added, probes, dotEnv, simulateUpstream: upstream }, partial: true };
+  }
+  refuseEndpointOptions();
   if (!file) console.error("There is no providers.yaml here, so canary uses the one that it ships with.");
-  return { config: await readConfig(file ?? fileURLToPath(new URL("../providers.yaml", import.meta.url))) };
+  return added.length > 0 ? { config: { ...config, providers: [...others, ...added] }, partial: true } : { config };
 }
 
-function entryOf({ baseUrl, dialect, apiKeyEnv, model }: SourceOptions) {
-  return { baseUrl, dialect, apiKeyEnv: apiKeyEnv?.flatMap(splitList), models: model?.flatMap(splitList) };
-}
+/** The providers that --provider asks for and the config cannot give: a preset that it lacks, or one with other models. */
+function beyondConfig(config: Config, names: string[], options: SourceOptions): Promise<Provider[]> {
+  const configured = config.providers.filter(({ name }) => names.includes(name));
+  const asked = options.model?.flatMap((list) => [list, ...splitList(list)]) ?? [];
+  const mayBeConfigured = (typed: string) =>
+    configured
+      .flatMap(({ models }) => [...models, ...models.map(publicModel)])
+      .some((model) => matcher(typed)(model) || matcher(model)(typed) || [typed, model].every(isPattern));
+  const asksForOthers = asked.length > 0 && !asked.some(mayBeConfigured);
 
-function oneEndpoint(baseUrl: string, options: SourceOptions): Config {
-  if (!options.model) throw new UsageError("--base-url needs --model.");
-  const name = options.provider?.[0] ?? (URL.canParse(baseUrl) ? new URL(baseUrl).host : "");
-  return configOf({ [name || "endpoint"]: entryOf(options) }, builtInProbes, "the command line");
+  const add = async (name: string): Promise<Provider[]> => {
+    const isPreset = Object.hasOwn(presets, name);
+    const entry = configured.find((each) => each.name === name)?.entry;
+    if (entry ? !asksForOthers || !(isPreset || asked.some(isPattern)) : !isPreset) return [];
+    const provider = typedProvider(name, options, entry);
+    if (options.model) return [provider];
+    return [await withOnlyModel(provider, withDotEnv({ ...config, providers: [provider] }, process.env))];
+  };
+  return Promise.all(names.map(add)).then((lists) => lists.flat());
 }

@@ -14,6 +14,8 @@ import { configSchema, providerSchema } from "./schema.ts";
 export interface Config extends Pick<Parsed, "siteUrl" | "sameModel" | "simulateUpstream"> {
   providers: Provider[];
   probes: Probe[];
+  /** Where a file of variables may lie. */
+  dotEnv?: string;
 }
 
 /** Says where a path lies in the user's input, such as "providers.yaml:12". */
@@ -72,6 +74,14 @@ export function withUpstreamAt(config: Config, address: string | number | undefi
   return address === undefined ? config : { ...config, simulateUpstream: String(address) };
 }
 
+/** Sets or removes `hosts` for the providers that `names` has. */
+export function withHosts(config: Config, names: string[], hosts: string[] | undefined): Config {
+  const providers = config.providers.map((provider) =>
+    names.includes(provider.name) ? { ...provider, entry: { ...provider.entry, hosts } } : provider,
+  );
+  return { ...config, providers };
+}
+
 function report(mistakes: Mistake[], locate: Locate): UsageError {
   const lines = mistakes.slice(0, 10).map(({ path, message }) => {
     const place = path.slice(path.length > 1 && path[0] === "providers" ? 1 : 0).join(".") || "the config";
@@ -98,6 +108,12 @@ function explain(issue: z.core.$ZodIssue): Mistake[] {
 
 function unknownKey(path: Path, key: string): Mistake {
   const valid = Object.keys(path.length === 0 ? configSchema.shape : providerSchema.shape);
-  const meant = /^(api)?[_-]?key$/i.test(key) ? "apiKeyEnv" : key;
-  return new Mistake([...path, key], `is not a setting. ${didYouMean(meant, valid)}`);
+  const bare = key.toLowerCase().replace(/[\s_-]/g, "");
+  const meant = /^(api|env)*key(env|var|variable|name)*$/.test(bare)
+    ? "apiKeyEnv"
+    : valid.find((each) => each.toLowerCase() === bare);
+  return new Mistake(
+    [...path, key],
+    `is not a setting. ${meant ? `Did you mean "${meant}"?` : didYouMean(key, valid)}`,
+  );
 }

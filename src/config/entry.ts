@@ -5,7 +5,10 @@ export const authSchemes = ["bearer", "x-api-key", "x-goog-api-key", "api-key", 
 
 /** A provider as providers.yaml has it. Spelled out, so that the library's types do not drag in zod's. */
 export interface ProviderEntry {
+  /** Ids, or patterns over the endpoint's list. */
   models: string | string[];
+  /** Behind a router: `all`, or the hosts to probe. */
+  hosts?: string | string[];
   preset?: PresetName;
   dialect?: DialectId;
   baseUrl?: string;

@@ -3,6 +3,7 @@
 import { commonOutcomes, errorOutcomes } from "../engine/outcomes.ts";
 import { caseName, casesOf, type Probe } from "../engine/probe.ts";
 import { groupBy } from "../group.ts";
+import { matcher } from "../pattern.ts";
 import { targetKey } from "../results/history.ts";
 import { defectOf, isProblem, type ProbeText, type Result, type Run } from "../results/run.ts";
 import { publicModel } from "../secrets/accounts.ts";
@@ -42,7 +43,7 @@ function faultsOf({ id, outcomes }: Declared): { outcome: string; defect: string
 
 export function checkExpectations(provider: Expecting, probes: Probe[]): void {
   for (const { model, subject, outcomes } of expectationsOf(provider)) {
-    if (model !== undefined && !provider.models.includes(model))
+    if (model !== undefined && !provider.models.some((typed) => matcher(typed)(model)))
       throw new Mistake(
         ["expect", model],
         `is not one of the provider's models. ${didYouMean(model, provider.models)}`,
@@ -63,7 +64,8 @@ export function checkExpectations(provider: Expecting, probes: Probe[]): void {
   }
 }
 
-const holdsFor = ({ model }: Expectation, result: Judged) => model === undefined || publicModel(model) === result.model;
+const holdsFor = ({ model }: Expectation, result: Judged) =>
+  model === undefined || matcher(publicModel(model))(result.model);
 
 /** What an entry may call a result, the most exact name first. */
 const subjectsOf = ({ probe, variant, defect }: Judged) => [`${probe}:${variant ?? "basic"}`, probe, defect];

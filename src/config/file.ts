@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
-import { type Document, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from "yaml";
+import { type Document, isMap, isPair, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from "yaml";
 import { checkProbes } from "../engine/check-probes.ts";
 import type { Probe } from "../engine/probe.ts";
 import { oneLine } from "../text.ts";
@@ -25,13 +25,16 @@ export async function loadConfig(file: string, builtIn: Probe[]): Promise<Config
   );
   const probes = [...builtIn, ...(await Promise.all(own)).flat()];
   checkProbes(probes);
-  return resolveConfig(parsed, probes, locate);
+  return { ...resolveConfig(parsed, probes, locate), dotEnv: join(dirname(file), ".env") };
 }
+
+const quotePattern = "Put a pattern that starts with * in quotes.";
 
 const hints: [RegExp, string][] = [
   [/\u00a0/, "The line has a no-break space. Type a plain one."],
   [/^\s*```/, "Remove the Markdown fence."],
   [/^[^"']*\$\{/, "Put a value that holds ${…} in quotes."],
+  [/(models|hosts):.*[\s[,]\*|^\s*- \*/, quotePattern],
 ];
 
 /** Messages never quote the source, since a line of it may hold a secret. */
@@ -61,9 +64,12 @@ function parseYaml(source: string, file: string): { input: unknown; locate: Loca
         }
       },
       // Word processors and chat windows curl quotes and harden spaces, and YAML takes both as part of the value.
-      Scalar(_, scalar) {
-        if (scalar.type !== "PLAIN" || !/^[“”‘’]|\u00a0/.test(scalar.source ?? "")) return;
-        throw new UsageError(`${at(startOf(scalar))}: has a curly quote or a no-break space. Type a plain one.`);
+      Scalar(_, scalar, parents) {
+        if (scalar.type !== "PLAIN") return;
+        if (/^[“”‘’]|\u00a0/.test(scalar.source ?? ""))
+          throw new UsageError(`${at(startOf(scalar))}: has a curly quote or a no-break space. Type a plain one.`);
+        // YAML would read the ids 4.10 and 0528 as 4.1 and 528. The schema makes numbers of the settings that are.
+        if (["number", "boolean"].includes(typeof scalar.value) && !isInBody(parents)) scalar.value = scalar.source;
       },
     });
     const input: unknown = document.toJS({ maxAliasCount: 10_000 });
@@ -72,8 +78,14 @@ function parseYaml(source: string, file: string): { input: unknown; locate: Loca
     return { input, locate: (path) => at(offsetOf(document, path)) };
   } catch (error) {
     if (error instanceof UsageError) throw error;
-    throw new UsageError(oneLine(`${file}: ${(error as Error).message.split("\n")[0]}.`));
+    const [cause = ""] = (error as Error).message.split("\n");
+    throw new UsageError(oneLine(`${file}: ${cause}. ${/unresolved alias/i.test(cause) ? quotePattern : ""}`));
   }
+}
+
+function isInBody(parents: readonly unknown[]): boolean {
+  const keys = parents.flatMap((node) => (isPair(node) ? String(node.key) : []));
+  return keys[0] === "providers" && keys.includes("body", 2);
 }
 
 const startOf = (node: unknown): number => (node as Node | undefined)?.range?.[0] ?? 0;

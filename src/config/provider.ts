@@ -2,13 +2,16 @@ import type * as z from "zod";
 import type { AdaptationId } from "../dialects/adaptations.ts";
 import type { DialectId } from "../dialects/index.ts";
 import { dialects } from "../dialects/index.ts";
+import type { CommonOutcome } from "../engine/outcomes.ts";
 import type { JsonObject } from "../json.ts";
 import { didYouMean } from "../suggest.ts";
 import { readBaseUrl, sameHost } from "./base-url.ts";
 import type { authSchemes } from "./entry.ts";
+import type { Host } from "./host.ts";
 import { Mistake } from "./mistake.ts";
 import { type Omissions, type Preset, presetNames, presets } from "./presets.ts";
 import type { providerSchema } from "./schema.ts";
+import { bareVariableIn } from "./variables.ts";
 
 export type Entry = z.output<typeof providerSchema>;
 
@@ -34,6 +37,18 @@ export interface Provider {
   concurrency: number;
   requestsPerMinute: number | undefined;
   timeoutMs: number;
+  /** Behind a router: the one host that its requests go to. */
+  host?: Host;
+  /** It stands in for the targets of a pattern or sweep that gave none. Nothing is sent to it. */
+  unlisted?: Unlisted;
+}
+
+/** Why a pattern or sweep gave no targets. */
+export interface Unlisted {
+  outcome: CommonOutcome;
+  summary: string;
+  /** The list came, and had no such name. */
+  isMistake?: true;
 }
 
 const historyFields = Object.values(dialects).map(({ requests }) => requests.historyField);
@@ -62,6 +77,13 @@ export function resolveProvider(name: string, entry: Entry): Provider {
   if (reserved) throw new Mistake(["body", reserved], "is written by canary and cannot be set.");
   const badHeader = Object.keys(headers).find((header) => !/^[\w!#$%&'*+.^`|~-]+$/.test(header));
   if (badHeader !== undefined) throw new Mistake(["headers", badHeader], "is not a valid header name.");
+
+  const templates = Object.entries(headers).map(([header, text]) => ({ path: ["headers", header], text }));
+  for (const { path, text } of [{ path: ["baseUrl"], text: baseUrl }, ...templates]) {
+    const variable = bareVariableIn(text);
+    if (variable)
+      throw new Mistake(path, `would be sent as it is. To read the variable, write \${${variable}}, in quotes.`);
+  }
 
   // A preset's key goes to the preset's host alone.
   const home = !entry.apiKeyEnv && presetUrls.some(([, url]) => sameHost(url, baseUrl)) ? preset : undefined;

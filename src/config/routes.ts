@@ -1,4 +1,6 @@
 import type { DialectId } from "../dialects/index.ts";
+import { sameHost, withPath } from "./base-url.ts";
+import { type Preset, presets } from "./presets.ts";
 import { type Provider, resolveProvider } from "./provider.ts";
 
 /** Bedrock's Mantle serves each model under just one of these. */
@@ -14,7 +16,8 @@ const siblingPaths: [DialectId, string][] = [
  * Where else on the same host to try, when an endpoint `said` that it serves the model elsewhere.
  * A dialect that the user chose is what they want tested, so it is kept.
  */
-export function otherRoutes({ name, entry, dialect, baseUrl }: Provider, said: string): Provider[] {
+export function otherRoutes(provider: Provider, said: string): Provider[] {
+  const { entry, dialect, baseUrl } = provider;
   const [, origin] = /^(https?:\/\/[^/]+)(\/openai|\/anthropic)?\/v1$/.exec(baseUrl) ?? [];
   const routes: [DialectId, string][] = [];
   if (/\/responses\b|responses (api|endpoint)/i.test(said) && dialect === "openai-chat") {
@@ -25,5 +28,29 @@ export function otherRoutes({ name, entry, dialect, baseUrl }: Provider, said: s
   const isChosen = entry.dialect !== undefined || /\/(completions|responses|messages)\b/.test(entry.baseUrl ?? "");
   return routes
     .filter(([id, url]) => (id === dialect ? url !== baseUrl : !isChosen))
-    .map(([id, url]) => resolveProvider(name, { ...entry, dialect: id, baseUrl: url }));
+    .map(([id, url]) => moved(provider, id, url));
+}
+
+/** The same server under its version path, if the base URL was typed without one. */
+export function versionedRoute(provider: Provider): Provider | undefined {
+  const url = withVersionPath(provider.baseUrl, provider.dialect);
+  return url === undefined ? undefined : moved(provider, provider.dialect, url);
+}
+
+/** Where the API most likely is on the same server, if `baseUrl` has no version path. */
+function withVersionPath(baseUrl: string, dialect: DialectId): string | undefined {
+  const [, origin, path = "", query = ""] = /^(https?:\/\/[^/?]+)([^?]*)(.*)$/is.exec(baseUrl) ?? [];
+  if (!origin || /\/v\d/.test(path) || dialect === "bedrock-converse") return undefined;
+  const known = Object.values<Preset>(presets)
+    .flatMap(({ baseUrls }) => baseUrls[dialect] ?? [])
+    .find((url) => path === "" && url.startsWith("http") && sameHost(url, origin));
+  const knownPath = known?.replace(/^https?:\/\/[^/]+/, "");
+  if (knownPath) return origin + knownPath + query;
+  return withPath(baseUrl, dialect.startsWith("gemini") ? "/v1beta" : "/v1");
+}
+
+function moved(provider: Provider, dialect: DialectId, baseUrl: string): Provider {
+  const { name, entry, models, host, insistOnOptions, timeoutMs, concurrency } = provider;
+  const route = resolveProvider(name, { ...entry, dialect, baseUrl });
+  return { ...route, models, host, insistOnOptions, timeoutMs, concurrency };
 }

@@ -4,16 +4,23 @@ import { authSchemes, type ProviderEntry } from "./entry.ts";
 import { listenAddressForm, parseListenAddress } from "./listen-address.ts";
 import { presetNames } from "./presets.ts";
 
-/** YAML reads `4.1` or `true` as something other than text, but the user meant the text. */
+/** A program may pass 4.1 or true where it means the text. */
 const text = z.union([z.string(), z.number(), z.boolean()], { error: "must be text" }).transform(String);
 const name = text.pipe(z.string().trim().min(1, "must not be empty"));
+/** A model's id may hold a comma, as `g,model` does, but no space after it. */
+const listedName = name.refine((value) => !/,\s/.test(value), "holds several names. Write a list in brackets: [a, b]");
 const positive = z.coerce.number<number>({ error: "must be a number" }).positive("must be a number above 0");
 
 // The value is never quoted back, since the usual mistake is to paste the key itself.
 const variable = z
   .string({ error: "must be the name of an environment variable" })
   .transform((value) => value.replace(/^\$\{?(\w+)\}?$/, "$1"))
-  .refine(isVariableName, "must be the name of an environment variable, such as MY_API_KEY, and not the key itself");
+  .refine(isVariableName, {
+    error: ({ input }) =>
+      /^Bearer\s/i.test(String(input))
+        ? 'must be the name of the variable alone, such as MY_API_KEY. canary adds "Bearer"'
+        : "must be the name of an environment variable, such as MY_API_KEY, and not the key itself",
+  });
 
 function isVariableName(value: string): boolean {
   return /^[A-Z_]\w*$/i.test(value) && !(value.length >= 20 && /[a-z]/.test(value) && /\d/.test(value));
@@ -35,9 +42,13 @@ export const providerSchema = z.strictObject({
   auth: z.enum(authSchemes).optional().describe("How the key is sent. Default: as the preset or the dialect does."),
   headers: z.record(z.string(), text).optional().describe("Extra headers. ${NAME} reads an environment variable."),
   body: z.record(z.string(), z.json()).optional().describe("Merged into every request. null removes a default."),
-  models: oneOrMore(name)
+  models: oneOrMore(listedName)
     .refine((models) => models.length > 0, "must name a model")
-    .describe("The models to probe."),
+    .describe("The models to probe: ids, or patterns such as gemma* over the endpoint's list."),
+  hosts: oneOrMore(listedName)
+    .refine((hosts) => hosts.length > 0, "must be all, or name a host")
+    .optional()
+    .describe("Behind a router: all, or the hosts to probe. Each is a target of its own."),
   failoverTo: oneOrMore(name).optional().describe("Providers that may take over a conversation from this one."),
   expect: z
     .record(

@@ -8,6 +8,10 @@ export function expand(template: string, value: (name: string, fallback: string 
 export const variablesIn = (template: string): string[] =>
   [...template.matchAll(reference)].flatMap(([, name]) => name ?? []);
 
+/** The name of a variable that is written as a shell would take it, such as `Bearer $KEY`, and so is not expanded. */
+export const bareVariableIn = (template: string): string | undefined =>
+  /(?<=^|[\s/=])\$(?:env:)?([A-Z][A-Z\d]*(?:_[A-Z\d]+)+|[A-Z]{2,})(?=$|[\s/&:])/.exec(template)?.[1];
+
 export function splitOutsideVariables(template: string, separator: string): string[] {
   const hidden = template.replace(reference, (whole) => "$".repeat(whole.length));
   let end = -1;

@@ -2,7 +2,7 @@ import type { Report } from "../conversation/breach.ts";
 import type { Call, Conversation, Prose, ToolResult, TurnContent } from "../conversation/conversation.ts";
 import type { Edit } from "../conversation/edits.ts";
 import type { Deviation, Reply } from "../conversation/exchange.ts";
-import type { JsonObject } from "../json.ts";
+import type { Json, JsonObject } from "../json.ts";
 import type { RequestReader } from "./outline.ts";
 
 /** What a protocol can express or promises. Probes ask for these, never for a dialect. */
@@ -51,6 +51,8 @@ export interface Dialect<Id extends string = string> {
   /** Whether to suggest this dialect when an endpoint refuses another for `model`, in the words `said`. */
   suggestion(model: string, said: string): Suggestion | undefined;
   requests: RequestReader;
+  /** Absent where the protocol has no list of models. */
+  models?: ModelList;
   /** Fields that the user's `body` may override. */
   defaults(request: Request): JsonObject;
   /** Those of the defaults that no request may lack. */
@@ -67,6 +69,13 @@ export interface Dialect<Id extends string = string> {
   decode(body: JsonObject): Decoded | undefined;
   read(wire: JsonObject): TurnContent;
   edit(wire: JsonObject, edit: Edit): JsonObject;
+}
+
+export interface ModelList {
+  /** What follows the base URL, for the first page or for the one that `cursor` names. */
+  path(cursor?: string): string;
+  /** The models on a page that can hold a conversation, and the next page's cursor. Nothing, if it is no such page. */
+  read(body: Json): { ids: string[]; next?: string } | undefined;
 }
 
 /** Reasons to suggest a dialect, the best first: the error names it, most servers speak it, the model's maker does, some do. */

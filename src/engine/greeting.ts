@@ -1,7 +1,7 @@
 import type { Provider } from "../config/provider.ts";
-import { otherRoutes } from "../config/routes.ts";
+import { otherRoutes, versionedRoute } from "../config/routes.ts";
 import { attemptOpening, twoCalls } from "../scenario/opening.ts";
-import { Failure } from "../transport/failure.ts";
+import { Failure, mayBeWrongPath } from "../transport/failure.ts";
 import { NoVerdict } from "./probe.ts";
 import { newView, type Session } from "./session.ts";
 
@@ -10,20 +10,24 @@ const aboutTools =
 
 /**
  * One request goes first, so that a wrong key or address costs one request and not one a probe.
- * Returns the session to go on with, which is on another route if the endpoint said that the model is served there.
+ * Returns the session to go on with, which is on another route if the endpoint said that the model is served there,
+ * or if the base URL lacks its version path.
  */
 export async function greet(
   first: Session,
   streamed: boolean,
   sessionOn: (route: Provider) => Session,
 ): Promise<Session> {
+  const { provider } = first.endpoint;
+  if (provider.unlisted) throw new NoVerdict(provider.unlisted.outcome, provider.unlisted.summary);
   try {
     return await open(first, streamed);
   } catch (error) {
-    if (!isWrongRoute(error)) throw error;
-    for (const route of otherRoutes(first.endpoint.provider, error.said)) {
+    const named = isWrongRoute(error) ? otherRoutes(provider, error.said) : [];
+    const versioned = mayBeWrongPath(error) ? versionedRoute(provider) : undefined;
+    for (const route of versioned ? [...named, versioned] : named) {
       const session = await open(sessionOn(route), streamed).catch((next) => {
-        if (!isWrongRoute(next)) throw next;
+        if (!isWrongRoute(next) && !mayBeWrongPath(next)) throw next;
       });
       if (session) return session;
     }

@@ -12,6 +12,7 @@ export const errorOutcomes = {
   "bad-response": "The reply is not the protocol's, or ended early",
   "request-refused": "Even the plainest request is refused",
   "upstream-not-reached": "The gateway did not ask the simulated upstream",
+  "wrong-host": "The router's replies do not come from the pinned host",
   "probe-crashed": "The probe's own code threw",
 };
 

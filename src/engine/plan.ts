@@ -1,13 +1,14 @@
 import type { Config } from "../config/config.ts";
 import type { Provider } from "../config/provider.ts";
 import { dialects } from "../dialects/index.ts";
+import { matcher } from "../pattern.ts";
 import { publicModel } from "../secrets/accounts.ts";
 import { didYouMean } from "../suggest.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 import { type Case, caseName, casesOf, type Probe } from "./probe.ts";
 
-/** Which part of a config to run. An empty or absent list means all. */
+/** Which part of a config to run. An empty or absent list means all, and a name may be a pattern. */
 export interface Selection {
   provider?: string[];
   model?: string[];
@@ -35,14 +36,22 @@ const requestsForCauses = 120;
 const requestsPerTarget = 1000;
 
 export function plan(config: Config, selection: Selection): PlannedTarget[] {
-  const providers = choose(config.providers, selection.provider, "provider", ({ name }) => [name]);
+  const providers = chooseProviders(config, { provider: selection.provider });
   const targets = providers.flatMap((provider) => provider.models.map((model) => ({ provider, model })));
-  const inShard = selection.shard ? deal(config.providers, selection.shard) : undefined;
+  const inShard = new Set(chooseProviders(config, selection));
   const cases = chooseCases(config, selection);
   const scale = Math.ceil((selection.trials ?? 1) / 5);
 
-  return choose(targets, selection.model, "model", ({ model }) => [model, publicModel(model)])
-    .filter(({ provider }) => inShard?.has(provider.name) ?? true)
+  const asked = selection.model?.flatMap(splitList) ?? [];
+  const namesOf = ({ provider, model }: (typeof targets)[number]) => [
+    model,
+    publicModel(model),
+    // A pattern that could not be listed answers for the models that it might have found.
+    ...(provider.unlisted ? asked.filter(matcher(model)) : []),
+  ];
+
+  return choose(targets, selection.model, "model", namesOf)
+    .filter(({ provider }) => inShard.has(provider))
     .map((target) => {
       const applicable = cases.filter((each) => !each.variant || canRun(target.provider, each));
       const running = config.simulateUpstream
@@ -51,6 +60,11 @@ export function plan(config: Config, selection: Selection): PlannedTarget[] {
       const budget = Math.min(running.length * requestsPerCase + requestsForCauses, requestsPerTarget) * scale;
       return { ...target, cases: applicable, budget };
     });
+}
+
+export function chooseProviders({ providers }: Config, { provider, shard }: Selection): Provider[] {
+  const inShard = shard && deal(providers, shard);
+  return choose(providers, provider, "provider", ({ name }) => [name]).filter(({ name }) => inShard?.has(name) ?? true);
 }
 
 /** With a simulated upstream, the cases that read relays always run. Asked for alone, they need the others' requests. */
@@ -98,10 +112,11 @@ export function choose<Item>(
   // A model's id may itself hold a comma.
   const names = wanted.flatMap((name) => (valid.includes(name) ? name : splitList(name)));
   if (names.length === 0) throw new UsageError(`--${noun} was given without a name.`);
-  const unknown = names.find((name) => !valid.includes(name));
+  const unknown = names.find((name) => !valid.some(matcher(name)));
   if (unknown !== undefined)
     throw new UsageError(oneLine(`There is no ${noun} "${unknown}". ${didYouMean(unknown, valid)}`));
-  return all.filter((item) => namesOf(item).some((name) => names.includes(name)));
+  const tests = names.map(matcher);
+  return all.filter((item) => tests.some((fits) => namesOf(item).some(fits)));
 }
 
 export const splitList = (list: string): string[] => list.split(",").flatMap((name) => name.trim() || []);

@@ -51,6 +51,7 @@ export function measuredOn({ provider, model }: PlannedTarget, each: Case, { net
   return {
     provider: provider.name,
     model: publicModel(model),
+    host: provider.host?.id,
     dialect: provider.dialect,
     endpoint: "missing" in access ? undefined : endpointId(access.url("")),
     probe: each.probe.id,

@@ -4,7 +4,7 @@ import type { Provider } from "../config/provider.ts";
 import { catalogueFor } from "../defects/index.ts";
 import { groupBy } from "../group.ts";
 import { defectTexts } from "../results/defects.ts";
-import { type Result, type Run, schemaVersion } from "../results/run.ts";
+import { type Result, type Run, schemaVersion, type TargetId } from "../results/run.ts";
 import type { Measured, Standing } from "../results/standing.ts";
 import { publicModel } from "../secrets/accounts.ts";
 import { Network, type NetworkOptions } from "../transport/network.ts";
@@ -33,7 +33,7 @@ export async function execute(config: Config, options: RunOptions, upstream?: Up
   const network = new Network(config.providers, options, upstream);
   const setting = {
     network,
-    providers: new Map(config.providers.map((provider) => [provider.name, provider])),
+    providers: new Map(config.providers.flatMap((provider) => (provider.unlisted ? [] : [[provider.name, provider]]))),
     probes: config.probes,
     trials: options.trials ?? 1,
     stream: options.stream ?? false,
@@ -60,6 +60,7 @@ export async function execute(config: Config, options: RunOptions, upstream?: Up
   // A probe that was not asked for has a result where it found the cause of another's trouble.
   const planning = planned.flatMap(({ cases }) => cases.map(({ probe }) => probe.id));
   const ran = new Set([...planning, ...results.map(({ probe }) => probe)]);
+  const unlisted = config.providers.filter((provider) => provider.unlisted).flatMap(targetsOf);
   const draft = {
     schemaVersion,
     note: options.note,
@@ -69,9 +70,8 @@ export async function execute(config: Config, options: RunOptions, upstream?: Up
     interrupted: network.signal.aborted || undefined,
     shard: options.shard,
     usage: network.usage,
-    targets: config.providers.flatMap(({ name, models }) =>
-      models.map((model) => ({ provider: name, model: publicModel(model) })),
-    ),
+    targets: config.providers.flatMap(targetsOf),
+    unlisted: unlisted.length > 0 ? unlisted : undefined,
     siteUrl: config.siteUrl,
     sameModel:
       config.sameModel &&
@@ -84,6 +84,9 @@ export async function execute(config: Config, options: RunOptions, upstream?: Up
   } as const;
   return recordRun(draft, network);
 }
+
+const targetsOf = ({ name, models, host }: Provider): TargetId[] =>
+  models.map((model) => ({ provider: name, model: publicModel(model), host: host?.id }));
 
 function mapLimited<Item, Value>(items: Item[], concurrency: number, work: (item: Item) => Promise<Value>) {
   return new PQueue({ concurrency }).addAll(items.map((item) => () => work(item)));

@@ -30,11 +30,11 @@ export function commandsFor(report: Report, result: Result, place: Place): strin
 }
 
 function folderCommands({ folder, simulated }: Report, result: Result) {
-  const { model, probe, evidence } = result;
+  const { model, host, probe, evidence } = result;
   const flags = `${simulated ? " --demo" : ""}${result.streamed ? " --stream" : ""}${upstreamFlag(result)}`;
   return [
     evidence && `canary replay ${quote(`${folder}/${reproPath(result)}`)}${upstreamFlag(result)}`,
-    `canary probe${flags} ${addressOf(result)} --model ${quote(model)} --probe ${quote(probe)}`,
+    `canary probe${flags} ${addressOf(result)} --model ${quote(model)}${host ? ` --hosts ${quote(host)}` : ""} --probe ${quote(probe)}`,
   ];
 }
 

@@ -6,6 +6,7 @@ import { type Case, caseKey, type History, isBefore, targetKey } from "./history
 import { inOrder, mergeProbes, uniqueBy } from "./order.ts";
 import { type Result, type Run, schemaVersion } from "./run.ts";
 import { isSameEndpoint } from "./standing.ts";
+import { withStoredTargets } from "./unlisted.ts";
 import { updateCase } from "./update-case.ts";
 
 export function emptyHistory({ simulated, startedAt }: Run): History {
@@ -14,7 +15,8 @@ export function emptyHistory({ simulated, startedAt }: Run): History {
 }
 
 /** Folds a run into `history`, in place. Folding it again, or after a newer run, changes no verdict. */
-export function fold(history: History, run: Run): Change[] {
+export function fold(history: History, given: Run): Change[] {
+  const run = withStoredTargets(given, history);
   foldHeader(history, run);
   const at = run.startedAt;
   const cases = new Map(history.cases.map((known) => [caseKey(known.result), known]));

@@ -4,13 +4,14 @@ import { groupBy } from "../group.ts";
 import { UsageError } from "../usage-error.ts";
 import { caseKey, type History, isBefore, targetKey } from "./history.ts";
 import { isProblem, type Run } from "./run.ts";
+import { withStoredTargets } from "./unlisted.ts";
 
 /** One sentence for each provider that had verdicts and now lacks a key. */
 export function lostKeys(history: History, run: Run): string[] {
   const measured = new Set(
     history.cases.filter(({ verdicts }) => verdicts.length > 0).map(({ result }) => caseKey(result)),
   );
-  const lost = run.results.filter(
+  const lost = withStoredTargets(run, history).results.filter(
     (result) => result.outcome === "no-key" && !result.expected && measured.has(caseKey(result)),
   );
   const sentences = lost.map(
@@ -30,7 +31,7 @@ export function barelyDecided({ catalogue, probes, results }: Run): string[] {
     const decided = cases.filter((each) => each.status === "pass" || isProblem(each) || each.expected).length;
     const [first] = cases;
     if (!first || decided * 4 >= cases.length) return [];
-    return `${first.provider} ${first.model}: only ${decided} of ${cases.length} cases were decided.`;
+    return `${first.provider} ${first.model}${first.host ? ` on ${first.host}` : ""}: only ${decided} of ${cases.length} cases were decided.`;
   });
 }
 

@@ -7,7 +7,7 @@ import { UsageError } from "../usage-error.ts";
 import { defectInFormat1 } from "./migrate.ts";
 import { runSchemas } from "./run.ts";
 
-const identity = { provider: true, model: true, probe: true, variant: true, streamed: true } as const;
+const identity = { provider: true, model: true, host: true, probe: true, variant: true, streamed: true } as const;
 /** What a replay needs. Format 1 has it all but `defect` and `allTrials`, which are optional. */
 const stored = runSchemas()
   .result.pick({ ...identity, status: true, outcome: true, defect: true, counts: true, allTrials: true })

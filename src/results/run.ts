@@ -182,6 +182,8 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
     usage: z.object({ requests: z.number(), inputTokens: z.number(), outputTokens: z.number() }),
     /** `targets` is a whole config, so any other target or probe was removed. False for `--base-url`. */
     fromConfig: z.boolean(),
+    /** Those of `targets` that stand in for a pattern or sweep that was not listed. History keeps what they stand for. */
+    unlisted: z.array(target).optional(),
     /** The ids of all probes in the config, whether or not they ran. */
     catalogue: z.array(id).optional(),
     /** It was stored in format 1, so its verdicts are those of the canary of that time. */

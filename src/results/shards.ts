@@ -28,10 +28,11 @@ export function mergeShards(shards: Run[]): Merged {
   const present = new Set(parts.map((run) => run.shard?.index));
   const missing = Array.from({ length: count }, (_, index) => index + 1).filter((index) => !present.has(index));
   const total = (field: keyof Usage) => parts.reduce((sum, run) => sum + run.usage[field], 0);
-  const targets = uniqueBy(
-    parts.flatMap((run) => run.targets),
-    targetKey,
-  );
+  // Each shard lists its own providers alone.
+  const standIns = parts.map((run) => new Set(run.unlisted?.map(targetKey)));
+  const unlisted = first.unlisted?.filter((target) => standIns.every((keys) => keys.has(targetKey(target))));
+  const listed = parts.flatMap((run, at) => run.targets.filter((target) => !standIns[at]?.has(targetKey(target))));
+  const targets = uniqueBy([...listed, ...(unlisted ?? [])], targetKey);
   const probes = parts.map((run) => run.probes).reduce(mergeProbes);
   const results = uniqueBy(
     parts.flatMap((run) => run.results),
@@ -43,6 +44,7 @@ export function mergeShards(shards: Run[]): Merged {
     interrupted: parts.some((run) => run.interrupted) || undefined,
     usage: { requests: total("requests"), inputTokens: total("inputTokens"), outputTokens: total("outputTokens") },
     targets,
+    unlisted,
     probes,
     defects: uniqueBy(
       parts.flatMap((run) => run.defects),

@@ -12,7 +12,7 @@ export interface Access {
   /** The variable that the key came from. */
   keyVariable: string | undefined;
   url(path: string): string;
-  headers(url: string, body: string): Promise<Record<string, string>>;
+  headers(url: string, body?: string): Promise<Record<string, string>>;
   /** The same request as a command that holds no secret. */
   curl(path: string): string;
 }
@@ -60,7 +60,8 @@ export function accessTo(provider: Provider, env: NodeJS.ProcessEnv, keyIndex = 
       if (!signs) return headers;
       const { AwsV4Signer } = await import("aws4fetch");
       const credentials = { accessKeyId, secretAccessKey, sessionToken, service, region };
-      const signed = await new AwsV4Signer({ method: "POST", url, headers, body, ...credentials }).sign();
+      const method = body === undefined ? "GET" : "POST";
+      const signed = await new AwsV4Signer({ method, url, headers, body, ...credentials }).sign();
       return Object.fromEntries(signed.headers as Headers & Iterable<[string, string]>);
     },
     curl(path) {

@@ -37,10 +37,9 @@ export class BodyWriter {
     const isOptional = (field: string) =>
       defaults[field] !== undefined && !(field in this.provider.body) && !this.dialect.requiredFields?.includes(field);
     const insisting = request.insistOnOptions ? this.provider.insistOnOptions : {};
-    const body = [defaults, adapt(this.provider.body), insisting, adapt(this.dialect.encode(request))].reduce(
-      merge,
-      {},
-    );
+    const pin = this.provider.host?.pin ?? {};
+    const layers = [defaults, adapt(this.provider.body), pin, insisting, adapt(this.dialect.encode(request))];
+    const body = layers.reduce(merge, {});
     return { body, applied, defaults: Object.keys(defaults).filter(isOptional) };
   }
 

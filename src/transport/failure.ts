@@ -4,7 +4,7 @@ import { suggestDialect } from "../dialects/index.ts";
 /** A request that measured nothing. The message says why, and what to do. */
 export class Failure extends Error {
   constructor(
-    readonly outcome: Outage | "request-refused" | "not-run" | "upstream-not-reached",
+    readonly outcome: Outage | "request-refused" | "not-run" | "upstream-not-reached" | "wrong-host",
     message: string,
     /** The endpoint's own words. */
     readonly said = "",
@@ -12,6 +12,11 @@ export class Failure extends Error {
     super(message);
   }
 }
+
+/** A server's front page, or its "not found", is what a base URL gets that lacks its version path. */
+export const mayBeWrongPath = (error: unknown): error is Failure =>
+  error instanceof Failure &&
+  (["endpoint-unsupported", "bad-response"].includes(error.outcome) || /unexpected endpoint/i.test(error.said));
 
 interface Circumstances {
   dialect: string;
@@ -46,12 +51,20 @@ export function explainOutage(cause: Cause, { dialect, model, keyVariable, said 
     "refuses-first": ["The first request was refused", "Check the model, dialect and body, and the account."],
     "refuses-all": ["A request that worked before is now refused", "Check the account, and try again later."],
     overloaded: ["The server kept failing", "Try again later."],
-    "model-unavailable": ["The model is not available", "Check its id, and whether it was withdrawn."],
+    "model-unavailable": [
+      "The model is not available",
+      model.includes(",")
+        ? "If these are several, write them as a list: [a, b]."
+        : "Check its id, and whether it was withdrawn.",
+    ],
     "endpoint-unsupported": [
       "This endpoint does not serve the model",
       `Try dialect ${suggestDialect(dialect, model, said)}, and check that baseUrl has its version path, such as /v1.`,
     ],
-    unreachable: ["The server cannot be reached", "Check baseUrl, and that the server is running."],
+    unreachable: [
+      "The server cannot be reached",
+      "Check baseUrl, its http:// or https://, and that the server is running.",
+    ],
     timeout: ["The server did not answer in time", "Raise --timeout if the model is slow."],
     "bad-response": ["The reply cannot be used", `Check that baseUrl is an API that speaks ${dialect}.`],
   };

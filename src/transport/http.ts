@@ -1,10 +1,12 @@
 import type { Dispatcher } from "undici";
+import manifest from "../../package.json" with { type: "json" };
 import type { Problem } from "../dialects/errors.ts";
 
 export interface HttpRequest {
   url: string;
   headers: Record<string, string>;
-  body: string;
+  /** With one the request is a POST, and without a GET. */
+  body?: string;
   timeoutMs: number;
   /** The other requests of this run to the same server. */
   server: Server;
@@ -20,6 +22,9 @@ export interface HttpReply {
 
 /** `lasting` is set when trying again cannot help. */
 export type HttpProblem = Problem & { lasting?: boolean };
+
+/** Bot filters turn away requests without one. */
+export const userAgent = `${manifest.name}/${manifest.version}`;
 
 const maxBytes = 16 * 2 ** 20;
 const tooLarge: HttpProblem = { kind: "bad-response", message: "the reply is over the 16 MB cap", lasting: true };
@@ -44,8 +49,8 @@ export class Server {
   }
 }
 
-/** One POST, with no retry and no redirect. Rejects only when `signal` aborts. */
-export function post(request: HttpRequest): Promise<HttpReply | HttpProblem> {
+/** One request, with no retry and no redirect. Rejects only when `signal` aborts. */
+export function sendHttp(request: HttpRequest): Promise<HttpReply | HttpProblem> {
   const { url, headers, body, timeoutMs, server, dispatcher, signal } = request;
   const { origin, pathname, search } = new URL(url);
   return new Promise((resolve, reject) => {
@@ -73,7 +78,7 @@ export function post(request: HttpRequest): Promise<HttpReply | HttpProblem> {
     let size = 0;
     // A handler costs far less CPU than the stream and abort signal that `request` makes for each reply.
     dispatcher.dispatch(
-      { origin, path: pathname + search, method: "POST", headers, body },
+      { origin, path: pathname + search, method: body === undefined ? "GET" : "POST", headers, body },
       {
         onRequestStart(started) {
           controller = started;

@@ -52,7 +52,7 @@ export class Network {
   }
 
   endpoint(provider: Provider, model: string, keyIndex = 0): Endpoint | { missing: string } {
-    const id = JSON.stringify([provider.name, provider.dialect, provider.baseUrl, model, keyIndex]);
+    const id = JSON.stringify([provider.name, provider.dialect, provider.baseUrl, provider.host?.id, model, keyIndex]);
     const known = this.#endpoints.get(id);
     if (known) return known;
     const access: Access | { missing: string } = accessTo(provider, this.options.env, keyIndex);
@@ -68,6 +68,7 @@ export class Network {
     return server;
   }
 
+  /** The hosts behind a router share its name, and so the rate limit of its key. */
   #lane({ name, concurrency, requestsPerMinute }: Provider): Lane {
     const lane = this.#lanes.get(name) ?? new Lane(concurrency, requestsPerMinute, this.signal);
     this.#lanes.set(name, lane);

@@ -1,5 +1,4 @@
 import type { Dispatcher } from "undici";
-import manifest from "../../package.json" with { type: "json" };
 import type { Provider } from "../config/provider.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { type Refusal, type Reply, refusalKinds } from "../conversation/exchange.ts";
@@ -12,10 +11,11 @@ import type { Access } from "./access.ts";
 import { crashIn, TroubleRecord } from "./crashes.ts";
 import { type Cause, explainOutage, Failure } from "./failure.ts";
 import { Health } from "./health.ts";
-import { type HttpProblem, type HttpReply, header, post } from "./http.ts";
+import { type HttpProblem, type HttpReply, header, sendHttp, userAgent } from "./http.ts";
 import type { Lane, Reservation, Slot } from "./lane.ts";
 import type { Network } from "./network.ts";
 import { backoffMs } from "./pace.ts";
+import { PinCheck } from "./pin.ts";
 import { dispatcherFor } from "./proxy.ts";
 import { mayBeRefusal, retryWaitMs, stopsTarget, type Trouble } from "./retry.ts";
 import { resetMs, retryAfterMs, sleep } from "./wait.ts";
@@ -37,13 +37,13 @@ const minute = 60_000;
 const patienceMs = 10 * minute;
 /** A limit on tokens can refuse a request of this many characters while the others still fit. */
 const largeRequest = 10_000;
-/** Bot filters turn away requests without one. */
-const userAgent = `${manifest.name}/${manifest.version}`;
+const triesForHost = 6;
 
 /** Gets one endpoint's requests past rate limits and passing trouble. */
 export class Sender {
   readonly troubles = new TroubleRecord();
   readonly #dispatcher: Dispatcher;
+  readonly #pin: PinCheck | undefined;
   readonly #health = { plain: new Health(), streamed: new Health() };
   /** An endpoint that has never answered gets only one round of retries. */
   #retriesRanOut = false;
@@ -56,6 +56,7 @@ export class Sender {
     private readonly network: Network,
   ) {
     this.#dispatcher = dispatcherFor(to.access.url(""), network.options.env);
+    this.#pin = to.provider.host && new PinCheck(to.provider.host);
   }
 
   hasAnswered(streamed?: boolean): boolean {
@@ -67,7 +68,7 @@ export class Sender {
   async send(outgoing: Outgoing, reservation: Reservation | undefined): Promise<Attempt> {
     let previous: Attempt | undefined;
     for (let count = 1; ; count++) {
-      const attempt = await this.#pastRateLimits(outgoing, reservation);
+      const attempt = await this.#fromRightHost(outgoing, reservation);
       if (previous) this.troubles.retried(previous, attempt);
       previous = attempt;
       if (!attempt.problem || isRefusal(attempt.problem)) {
@@ -120,6 +121,20 @@ export class Sender {
     return clip(oneLine(this.network.scrub(message.slice(0, 4000))), 400) || "no message";
   }
 
+  /** A reply from another host is no evidence about the pinned one, so the request is sent again. */
+  async #fromRightHost(outgoing: Outgoing, reservation: Reservation | undefined): Promise<Attempt> {
+    for (let tries = 1; ; tries++) {
+      const attempt = await this.#pastRateLimits(outgoing, reservation);
+      const doubt = this.#pin?.doubtAbout(attempt);
+      if (!doubt) return attempt;
+      if (tries < triesForHost) continue;
+      const summary = `The reply is no evidence about this host: ${this.quotable(doubt)}. Check that the router takes the pin.`;
+      const failure = new Failure("wrong-host", summary);
+      this.#healthOf(outgoing.streamed).failed(failure);
+      throw failure;
+    }
+  }
+
   async #pastRateLimits(outgoing: Outgoing, reservation: Reservation | undefined): Promise<Attempt> {
     const isHopeless = () => this.#obstacle(outgoing) !== undefined;
     for (let limits = 0; ; limits++) {
@@ -158,7 +173,9 @@ export class Sender {
     this.#limits ??= { count: 0, laneServed: lane.served };
     // A limit on one model, or one that only a large request meets, need not hold up the provider's other requests.
     const othersGetThrough = ++this.#limits.count > 3 && lane.served > this.#limits.laneServed + 3;
-    if (isLarge || othersGetThrough) {
+    // A router names the host whose limit it passes on. The key's own limit names none.
+    const isHostsOwn = this.#pin !== undefined && attempt.problem?.upstream !== undefined;
+    if (isLarge || othersGetThrough || isHostsOwn) {
       slot.release();
       return this.wait(askedMs || Math.max(backoffMs(limitedMs), 1000), "its rate limit");
     }
@@ -190,7 +207,7 @@ export class Sender {
     usage.requests++;
     const sentAt = performance.now();
     const route = { url, server: this.network.server(url), dispatcher: this.#dispatcher };
-    const http = await post({ ...route, headers, body: outgoing.text, timeoutMs: provider.timeoutMs, signal });
+    const http = await sendHttp({ ...route, headers, body: outgoing.text, timeoutMs: provider.timeoutMs, signal });
     const received = "kind" in http ? { problem: http } : this.#read(http, outgoing);
     return { ...outgoing, ...received, sentAt, endedAt: performance.now() };
   }

@@ -42,7 +42,17 @@ test.each([
   [entry(...valid, "body: { stream: true }"), ":5: lab.body.stream is written by canary"],
   [entry(...valid, "models: [n]"), ':5: "models" is given twice.'],
   [entry(...valid, "headers: { x-a: ${A} }"), "in quotes"],
-  [entry("baseUrl: localhost:8080/v1", valid[1]), ":3: lab.baseUrl must start with http:// or https://."],
+  [
+    entry("baseUrl: localhost:8080/v1", valid[1]),
+    ":3: lab.baseUrl must start with http:// or https://. Did you mean http://localhost:8080/v1?",
+  ],
+  [entry(...valid, "api_key_env: KEY"), 'Did you mean "apiKeyEnv"?'],
+  [entry(...valid, "requests-per-minute: 5"), 'Did you mean "requestsPerMinute"?'],
+  [entry(...valid, "apiKeyEnv: Bearer $KEY"), "the name of the variable alone"],
+  [entry(...valid, "headers: { Authorization: Bearer $KEY }"), "write ${KEY}"],
+  [entry("baseUrl: $LAB_URL/v1", valid[1]), "write ${LAB_URL}"],
+  [entry(valid[0], "models: a, b"), ":4: lab.models holds several names. Write a list in brackets"],
+  [entry(valid[0], "models: [*gemma*]"), "Put a pattern that starts with * in quotes."],
   [
     entry("baseUrl: http://h/v1/messages", "dialect: gemini", valid[1]),
     "ends in the path of anthropic, but the dialect is gemini",

@@ -6,7 +6,7 @@ import { prepare } from "../../src/dialects/prepare.ts";
 import { readReply } from "../../src/dialects/reply.ts";
 import { merge, writeJson } from "../../src/json.ts";
 import { getCode, twoCalls, user } from "../../src/kit.ts";
-import { post, Server } from "../../src/transport/http.ts";
+import { Server, sendHttp } from "../../src/transport/http.ts";
 import { dispatcherFor } from "../../src/transport/proxy.ts";
 import { signingModels, simulate } from "./probing.ts";
 import { forward, serve } from "./servers.ts";
@@ -39,7 +39,7 @@ export async function expectSameWhenSplit(dialect, bytes, numRuns) {
     signal: new AbortController().signal,
   };
   const property = fc.asyncProperty(fc.array(fc.nat(bytes.length), { minLength: 1, maxLength: 40 }), async (cuts) => {
-    const received = await post({ ...request, body: JSON.stringify([0, ...cuts].sort((a, b) => a - b)) });
+    const received = await sendHttp({ ...request, body: JSON.stringify([0, ...cuts].sort((a, b) => a - b)) });
     expect(readReply(dialect, received.status, received.bytes, true)).toEqual(whole);
   });
   await fc.assert(property, { seed: 7, numRuns });

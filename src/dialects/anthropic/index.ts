@@ -3,6 +3,7 @@ import { type JsonObject, object, string } from "../../json.ts";
 import { toStop, total } from "../common.ts";
 import { type Decoded, type Dialect, defaultMaxTokens } from "../dialect.ts";
 import { checkBody, checkStream } from "./check.ts";
+import { models } from "./models.ts";
 import { requests } from "./outline.ts";
 import { encode, thinkingFields } from "./request.ts";
 import { assemble } from "./stream.ts";
@@ -33,6 +34,7 @@ export const anthropic: Dialect<"anthropic"> = {
   capFields: [["max_tokens"]],
   suggestion: (model) => (isClaude(model) ? "native" : undefined),
   requests,
+  models,
   defaults: (request) => ({ max_tokens: defaultMaxTokens, ...thinkingFields(request) }),
   requiredFields: ["max_tokens"],
   encode,

@@ -1,6 +1,7 @@
 import { type JsonObject, object, string } from "../../json.ts";
 import { toStop, total } from "../common.ts";
 import { BrokenReply, type Decoded, type Dialect, defaultMaxTokens } from "../dialect.ts";
+import { models } from "../gemini/models.ts";
 import { checkBody, checkStream } from "./check.ts";
 import { requests } from "./outline.ts";
 import { encode } from "./request.ts";
@@ -28,6 +29,7 @@ export const geminiInteractions: Dialect<"gemini-interactions"> = {
   capFields: [["generation_config", "max_output_tokens"]],
   suggestion: (_, said) => (/interactions api/i.test(said) ? "named" : undefined),
   requests,
+  models,
   defaults: () => ({ generation_config: { max_output_tokens: defaultMaxTokens }, store: false }),
   encode,
   assemble,

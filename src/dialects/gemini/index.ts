@@ -3,6 +3,7 @@ import { type JsonObject, object, objects, string } from "../../json.ts";
 import { toStop, total } from "../common.ts";
 import { BrokenReply, type Decoded, type Dialect, defaultMaxTokens } from "../dialect.ts";
 import { checkBody, checkStream } from "./check.ts";
+import { models } from "./models.ts";
 import { requests } from "./outline.ts";
 import { encode } from "./request.ts";
 import { assemble } from "./stream.ts";
@@ -33,6 +34,7 @@ export const gemini: Dialect<"gemini"> = {
   capFields: [["generationConfig", "maxOutputTokens"]],
   suggestion: (model) => (isGemini(model) ? "native" : undefined),
   requests,
+  models,
   defaults: () => ({ generationConfig: { maxOutputTokens: defaultMaxTokens } }),
   encode,
   assemble,

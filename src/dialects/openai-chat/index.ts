@@ -2,6 +2,7 @@ import { type JsonObject, number, object, objects, string } from "../../json.ts"
 import { declined, isRefusalPart, toStop } from "../common.ts";
 import { BrokenReply, type Decoded, type Dialect } from "../dialect.ts";
 import { checkBody, checkStream } from "./check.ts";
+import { models } from "./models.ts";
 import { requests } from "./outline.ts";
 import { defaults, encode } from "./request.ts";
 import { assemble } from "./stream.ts";
@@ -31,6 +32,7 @@ export const openaiChat: Dialect<"openai-chat"> = {
   capFields: [["max_tokens"], ["max_completion_tokens"]],
   suggestion: () => "common",
   requests,
+  models,
   defaults,
   encode,
   assemble,

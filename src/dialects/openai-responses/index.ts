@@ -1,6 +1,7 @@
 import { type JsonObject, object, objects, string } from "../../json.ts";
 import { declined, isRefusalPart, toStop, total } from "../common.ts";
 import { BrokenReply, type Decoded, type Dialect } from "../dialect.ts";
+import { models } from "../openai-chat/models.ts";
 import { checkBody, checkStream } from "./check.ts";
 import { requests } from "./outline.ts";
 import { defaults, encode } from "./request.ts";
@@ -32,6 +33,7 @@ export const openaiResponses: Dialect<"openai-responses"> = {
   capFields: [["max_output_tokens"]],
   suggestion: (_, said) => (said.includes("v1/responses") ? "named" : "possible"),
   requests,
+  models,
   defaults,
   encode,
   assemble,
