@@ -1,9 +1,9 @@
 import { defineConfig } from "vitest/config";
 import { manualPages } from "./scripts/manual-pages.js";
 
-// Each of these needs something that `npm test` must do without: recordings, gateways, a browser,
+// Each of these needs something that `npm test` must do without: recordings, gateways, clients, a browser,
 // a registry, minutes, a model.
-const heavy = ["recorded", "real", "browser", "workflows", "package", "soak", "model"];
+const heavy = ["recorded", "real", "clients", "browser", "workflows", "package", "soak", "model"];
 const minutes = 60_000;
 
 export default defineConfig({

@@ -1,5 +1,6 @@
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { vendors } from "../client/vendors.ts";
 import { listenAddressForm, parseListenAddress } from "../config/listen-address.ts";
 import { maskKeys } from "../secrets/key-like.ts";
 import { UsageError } from "../usage-error.ts";
@@ -28,6 +29,11 @@ function positive(text: string): number {
 function count(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
   throw new InvalidArgumentError("It must be a whole number above 0.");
+}
+
+function port(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("It must be a port, from 0 to 65535.");
 }
 
 function shard(text: string): { index: number; count: number } {
@@ -84,6 +90,28 @@ program
   .addOption(baseline())
   .addOption(failOn("fail"))
   .action(lazily(() => import("./probe.ts")));
+
+program
+  .command("client")
+  .description("Play a vendor to an agent or client library, and check what it sends back")
+  .usage("[options] -- COMMAND...")
+  .argument("[command...]", "the client, run once for each scenario and with no shell")
+  .addOption(new Option("--as <vendor>", "the vendor to play").choices(vendors).default("openai"))
+  .option("--name <name>", "the client's name in the reports (default: its script or program)")
+  .option("--serve", "run nothing: print the address and prompt for a client that is set up by hand")
+  .option("--port <n>", "the port to listen on (default: a free one)", port)
+  .option("--timeout <seconds>", "how long the command may go without a request or an exit", positive, 30)
+  .option("--out <dir>", "where to write", "reports/client")
+  .option("--note <text>", "a line to show on every report")
+  .option("--verbose", "also print the matrix of verdicts")
+  .option("--json", "print latest.json alone")
+  .addOption(baseline())
+  .addOption(failOn("fail"))
+  .action(lazily(() => import("./client.ts")))
+  .command("mcp")
+  .description("Serve the lookup tool to an agent, over standard input and output")
+  .argument("[url]", "the scenario's address (default: CANARY_URL)")
+  .action(lazily(() => import("./client-mcp.ts")));
 
 program
   .command("diff")

@@ -1,28 +1,23 @@
-import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { type Config, withUpstreamAt } from "../config/config.ts";
 import { outdatedExpectations } from "../config/expect.ts";
 import type { Selection } from "../engine/plan.ts";
 import type { RunOptions } from "../engine/run.ts";
 import { standingsOf } from "../gate/baseline.ts";
-import { terminalReport } from "../report/terminal.ts";
-import { changeText } from "../report/wording.ts";
-import { exitCode, type FailOn } from "../results/exit-code.ts";
 import type { Run } from "../results/run.ts";
 import { standingsIn } from "../results/standing.ts";
-import { jsonLines } from "../results/stored.ts";
 import { oneLine } from "../text.ts";
 import { accessTo } from "../transport/access.ts";
 import { executeWithUpstream } from "../upstream/index.ts";
 import { UsageError } from "../usage-error.ts";
-import { holdToBaseline, readBaseline } from "./baseline.ts";
+import { readBaseline } from "./baseline.ts";
+import { type ConcludeOptions, conclude } from "./conclude.ts";
 import { startProgress } from "./progress.ts";
-import { prepareOutput, publish, warn } from "./publish.ts";
+import { prepareOutput } from "./publish.ts";
 import { openSource, type SourceOptions } from "./source.ts";
 import { confirmCost, findTargets, type Targets } from "./targets.ts";
 import { tuneForProbing } from "./tuning.ts";
 
-export interface Options extends SourceOptions, Selection {
+export interface Options extends SourceOptions, Selection, ConcludeOptions {
   hosts?: string[];
   yes?: boolean;
   concurrency?: number;
@@ -32,12 +27,7 @@ export interface Options extends SourceOptions, Selection {
   out?: string;
   baseline?: string;
   note?: string;
-  json?: boolean;
-  verbose?: boolean;
-  failOn: FailOn;
 }
-
-const interruptedCode = 130;
 
 export async function run(url: string | undefined, flags: Options): Promise<number> {
   const options = url === undefined ? flags : withUrl(url, flags);
@@ -82,22 +72,8 @@ async function probe(targets: Targets, options: Options, fromConfig: boolean): P
   const standing: RunOptions["standing"] = (each) => inBaseline?.(each) ?? inHistory?.(each);
   const measured = await measure(targets, { ...options, standing });
   const result: Run = { ...measured, simulated, fromConfig };
-
-  // The verdicts were paid for, so they are shown before anything that could fail.
-  process.stdout.write(options.json ? [...jsonLines(result)].join("") : `${terminalReport(result, options.verbose)}\n`);
-  const { changes, gaps, site } = await publish(result, out, process.env);
-  const say = options.json ? console.error : console.log;
-  // On a first run, the findings above are all the news.
-  const news = history && !baseline ? changes : [];
-  if (news.length > 0)
-    say(`\nChanged since the last run:\n${news.map((change) => `  ${oneLine(changeText(change))}`).join("\n")}`);
-  const code = baseline
-    ? holdToBaseline(baseline, result, { changes, gaps }, options)
-    : exitCode(result.results, { changes, gaps }, options.failOn);
-  for (const sentence of [...gaps, ...outdatedExpectations(targets.config.providers, result)]) warn(sentence);
-  say(`\nReports: ${resolve(out, "index.md")}\nOpen the site: ${pathToFileURL(resolve(site))}`);
-  if (result.interrupted) return interruptedCode;
-  return simulated ? 0 : code;
+  const warnings = outdatedExpectations(targets.config.providers, result);
+  return conclude(result, { out, history, baseline, warnings }, options);
 }
 
 async function measure({ config, planned, env }: Targets, options: Partial<RunOptions>): Promise<Run> {

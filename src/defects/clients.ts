@@ -38,6 +38,20 @@ export const clientDefects = {
     remedy: "Replay every call once, with exactly one result that repeats its id. Trim whole turns only.",
     references: [references.chatTypes, references.claudeToolCalls, references.geminiSignatures],
   },
+  "client-text": {
+    title: "Text beside calls does not come back",
+    severity: "low",
+    impact: "The model no longer sees what it told the user, and may repeat or contradict it.",
+    remedy: "Replay the model's turn whole: its text as well as its calls.",
+    references: [references.chatTypes, references.claudeToolCalls],
+  },
+  "client-stream": {
+    title: "The vendor's own stream shape is misread",
+    severity: "high",
+    impact: "Streamed calls are joined, lost or never run, although the client copes with OpenAI's streams.",
+    remedy: "Start a new call at each new id, with or without an index, and run the calls whatever the finish reason.",
+    references: [reported("open-webui/computer", "issues/224"), reported("googleapis/python-genai", "issues/2868")],
+  },
   "client-layout": {
     title: "Messages are not in the order and grouping that the vendor takes",
     severity: "high",

@@ -2,7 +2,7 @@
 
 import { shellLiteral, variablesIn } from "../config/variables.ts";
 import type { OutputFile } from "../results/folder.ts";
-import { type Evidence, type Result, schemaVersion, type Transcript } from "../results/run.ts";
+import { type Evidence, isOfClient, type Result, schemaVersion, type Transcript } from "../results/run.ts";
 import { isPlaceholderName, placeholderPrefix, placeholdersIn } from "../secrets/placeholders.ts";
 import { upstreamMessages } from "./evidence.ts";
 import type { Report } from "./model.ts";
@@ -25,6 +25,8 @@ export type Place = "folder" | "site";
 
 /** Never through npx: a reader without our package would fetch the unrelated one named `canary`. */
 export function commandsFor(report: Report, result: Result, place: Place): string {
+  if (isOfClient(result))
+    return `canary client --as ${quote(result.model)} --name ${quote(result.provider)} -- COMMAND...`;
   const commands = place === "folder" ? folderCommands(report, result) : siteCommands(report, result);
   return commands.filter(Boolean).join("\n");
 }
@@ -96,9 +98,16 @@ interface Download {
 export function downloads(result: Result): Download[] {
   const { evidence } = result;
   if (!evidence) return [];
-  const { trial, control, setup } = evidence;
+  const { trial, control, setup, earlierReply } = evidence;
   const stored = ({ simulated, simulatedPeer }: Report) =>
     indented({ schemaVersion, simulated, simulatedPeer, result });
+  if (earlierReply !== undefined) {
+    return [
+      { name: "earlier-reply.txt", content: () => earlierReply },
+      { name: "request.json", content: () => trial.request },
+      { name: "reply.txt", content: () => trial.reply },
+    ];
+  }
   const files: (Download | false | undefined)[] = [
     { name: "request.json", content: () => trial.request },
     control && { name: "twin.json", content: () => control.request },

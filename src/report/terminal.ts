@@ -72,13 +72,14 @@ function findingInBrief(finding: ReportedFinding, headlines: Set<string | undefi
 function findingInDetail(finding: ReportedFinding): string {
   const { affected, cases, blocked, defect } = finding;
   const shown = affected.slice(0, 8);
+  const workaround = bestWorkaround(finding);
   const lines = [
     ...shown.map(([{ result }]) => `${say.targetName(result)}, ${flags(result)}: ${clip(result.summary, 300)}`),
     affected.length > shown.length && `And ${plural(affected.length - shown.length, "more target")}.`,
     say.caseList(cases) !== defect.id && `Seen in: ${say.caseList(cases)}.`,
     blocked.length > 0 && `Blocks: ${say.caseList(blocked, 6)}.`,
     ...say.causesOf(finding).map(({ cause, hosts }) => `Cause${affected.length > 1 ? ` on ${hosts}` : ""}: ${cause}`),
-    `Workaround: ${bestWorkaround(finding)}`,
+    workaround && `Workaround: ${workaround}`,
     defect.remedy && `Remedy: ${defect.remedy}`,
   ];
   return [headed(finding, `: ${finding.title}`), ...lines.flatMap((line) => (line ? hanging(line, "  ") : []))].join(

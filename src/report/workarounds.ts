@@ -1,7 +1,7 @@
 // What a client can do about a finding, from the remedies that were tried on the endpoints themselves.
 
 import { targetKey } from "../results/history.ts";
-import type { Remedy, Result } from "../results/run.ts";
+import { isOfClient, type Remedy, type Result } from "../results/run.ts";
 import { groupsOf, type Some } from "./cases.ts";
 import type { Finding } from "./findings.ts";
 import { firstFew, targetName } from "./wording.ts";
@@ -50,6 +50,8 @@ function recordOf(trials: Trial[]): string {
 
 /** The best one in a sentence or two. One that works only at times says so. */
 export function bestWorkaround(finding: Finding): string {
+  // A client's owner has the fix at hand.
+  if (isOfClient(finding.cases[0].result)) return "";
   const [best] = workaroundsFor(finding);
   if (!best?.rate) return "No workaround is known.";
   return best.rate < 1 ? `${best.advice} That worked in ${Math.floor(best.rate * 100)}% of tries.` : best.advice;

@@ -5,13 +5,17 @@ import * as z from "zod";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 import { defectInFormat1 } from "./migrate.ts";
-import { runSchemas } from "./run.ts";
+import { isOfClient, runSchemas } from "./run.ts";
 
 const identity = { provider: true, model: true, host: true, probe: true, variant: true, streamed: true } as const;
 /** What a replay needs. Format 1 has it all but `defect` and `allTrials`, which are optional. */
 const stored = runSchemas()
   .result.pick({ ...identity, status: true, outcome: true, defect: true, counts: true, allTrials: true })
-  .extend({ evidence: z.object({ setup: z.record(z.string(), z.record(z.string(), z.unknown())) }).optional() });
+  .extend({
+    evidence: z
+      .object({ setup: z.record(z.string(), z.record(z.string(), z.unknown())), earlierReply: z.string().optional() })
+      .optional(),
+  });
 const reproFile = z.object({
   simulated: z.boolean(),
   simulatedPeer: z.string().optional(),
@@ -23,6 +27,8 @@ export type Finding = z.output<typeof stored> & { simulated: boolean; simulatedP
 export async function findingsAt(path: string): Promise<Finding[]> {
   const findings = (await Promise.all(filesAt(path).map(readFindings))).flat();
   if (findings.length === 0) throw new UsageError(oneLine(`${path} holds no finding to replay.`));
+  if (findings.some(isOfClient))
+    throw new UsageError(oneLine(`${path} is about a client. Run canary client with its command again.`));
   return findings;
 }
 

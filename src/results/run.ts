@@ -60,6 +60,8 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
     /** With a simulated upstream: the fields that the gateway lost or changed, and where the upstream listened. */
     changed: z.array(z.object({ field: text, sent: text, received: text })).optional(),
     simulateUpstream: text.optional(),
+    /** Of a client: the reply that canary had sent it. `trial` is then the client's request, and canary's answer. */
+    earlierReply: text.optional(),
     /** For a pairing fault: one row a call, in call order. `position` is where its result stood, from 0. */
     pairs: z.array(z.object({ key: text, sent: text, answered: text.nullable(), position: z.number() })).optional(),
     /** The providers.yaml entries that `canary replay` needs, the target's own first. */
@@ -214,6 +216,10 @@ export type Transcript = Evidence["trial"];
 export type Exactly<Shape, Draft> = Draft & Record<Exclude<keyof Draft, keyof Shape>, never>;
 
 export const isProblem = ({ status }: { status: Status }): boolean => status === "fail" || status === "warn";
+
+/** Whether a `fail` or `warn` is a client's, which only that client can show again. */
+export const isOfClient = ({ evidence }: { evidence?: { earlierReply?: string } }): boolean =>
+  evidence?.earlierReply !== undefined;
 
 /** 2 for a `fail`, 1 for a `warn`, and 0 for anything else. */
 export const gravityOf = (reading?: { status: Status }): number => ["warn", "fail"].indexOf(reading?.status ?? "") + 1;

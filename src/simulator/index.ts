@@ -12,9 +12,10 @@ import { type Settings, type Setup, setupOf } from "./settings.ts";
 import { wires } from "./wire/index.ts";
 
 export * from "./conversation.ts";
+export { type Behaviour, claudeThinks } from "./families.ts";
 export { faults } from "./faults/index.ts";
 export { isNamed } from "./model/permission.ts";
-export { type ProfileName, profiles } from "./profiles.ts";
+export { type Profile, type ProfileName, profiles } from "./profiles.ts";
 export { Refusal } from "./refusal.ts";
 export { unwrap } from "./render.ts";
 export type { Caller, Observed, Route, Script, Settings } from "./settings.ts";

@@ -23,7 +23,7 @@ export async function answer(exchange: Exchange, faults: Fault[], { script, allo
   const callable = new Set(callableTools(prompt, allowedTools));
   for (const fault of faults) fault.prompt?.(prompt, exchange);
 
-  const turn = (await script?.(request)) ?? modelTurn(prompt, callable, exchange, faults);
+  const turn = (await script?.(request, exchange.behaviour)) ?? modelTurn(prompt, callable, exchange, faults);
 
   const reply = compose(turn, exchange, countInputTokens(prompt) + countSignedTokens(exchange));
   sign(reply, exchange);

@@ -18,8 +18,10 @@ export interface ChatStyle {
   /** The delta that comes with the finish reason. */
   closingDelta: object;
   usage: "own-chunk" | "with-finish" | "second-finish" | "every-chunk";
-  /** Each call streams whole and without an index, and the stream finishes with `stop`. */
+  /** Each call streams whole, in one delta. */
   wholeCalls?: boolean;
+  /** Streamed calls have no index, and the stream finishes with `stop`. */
+  unindexed?: boolean;
   /** As at Mistral: tools and calls need no `type`, `tool_calls` may be empty, and `any` means `required`. */
   loose?: boolean;
 }
@@ -60,7 +62,7 @@ const mistral: Profile = { ...anyHost, chat: { ...plainChat, loose: true } };
 
 const google: Profile = {
   models: ["gemini-3.8-flash", "gemini-2.5-flash"],
-  chat: { ...plainChat, noContent: undefined, usage: "every-chunk", wholeCalls: true },
+  chat: { ...plainChat, noContent: undefined, usage: "every-chunk", wholeCalls: true, unindexed: true },
   unknownField: (name) => invalid(`Invalid JSON payload received. Unknown name "${name}": Cannot find field.`),
   extraFields: ["extra_body"],
   googleErrors: true,

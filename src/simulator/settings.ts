@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Reply, Request, Turn } from "./conversation.ts";
+import type { Behaviour } from "./families.ts";
 import { type ChosenFault, chooseFault } from "./faults/index.ts";
 import type { AllowedTools } from "./model/permission.ts";
 import { namedProfile, type Profile } from "./profiles.ts";
@@ -35,7 +36,7 @@ export interface Caller {
 }
 
 /** Decides the reply to a request that the vendor accepts. Undefined leaves it to the model. It may throw a Refusal. */
-export type Script = (request: Request) => Turn | undefined | Promise<Turn | undefined>;
+export type Script = (request: Request, behaviour: Behaviour) => Turn | undefined | Promise<Turn | undefined>;
 
 export interface RouteRequest {
   method: string;
@@ -50,8 +51,8 @@ export type Route = (request: RouteRequest) => string | undefined | Promise<stri
 export interface Settings {
   /** Fault names, each with an optional share of requests: `rate-limit:0.4`. */
   faults?: string[];
-  /** A vendor's name. By default each request's dialect and model decide. */
-  profile?: string;
+  /** A vendor, or its name. By default each request's dialect and model decide. */
+  profile?: string | Profile;
   allowedTools?: AllowedTools;
   latencyMs?: number;
   script?: Script;
@@ -72,6 +73,6 @@ export function setupOf({ faults = [], profile, ...rest }: Settings): Setup {
   return {
     ...rest,
     faults: faults.map(chooseFault),
-    profile: profile === undefined ? undefined : namedProfile(profile),
+    profile: typeof profile === "string" ? namedProfile(profile) : profile,
   };
 }

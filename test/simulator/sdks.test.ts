@@ -4,46 +4,12 @@ import { GoogleGenAI } from "@google/genai";
 import { NodeHttpHandler } from "@smithy/node-http-handler";
 import OpenAI from "openai";
 import { describe, expect, test } from "vitest";
+import { assembleConverse, assembleInteraction } from "../support/assemble.ts";
 import { chatResult, chatTool, citySchema, codes, prompt, rightAnswer, simulator, user } from "./support.ts";
 
 // Results go back reversed, and the simulator demands every signature, so a lost id or signature shows.
 const strictSimulator = () => simulator("require-signatures");
 const openAi = (url) => new OpenAI({ baseURL: `${url}/v1`, apiKey: "key", maxRetries: 0 });
-
-async function assembleConverse(stream) {
-  const content = [];
-  const inputs = [];
-  for await (const { contentBlockStart: start, contentBlockDelta: piece } of stream) {
-    if (start) content[start.contentBlockIndex] = start.start;
-    if (!piece) continue;
-    const { contentBlockIndex: index, delta } = piece;
-    if (delta.toolUse) inputs[index] = (inputs[index] ?? "") + delta.toolUse.input;
-    if (delta.text) content[index] = { text: (content[index]?.text ?? "") + delta.text };
-    if (delta.reasoningContent) {
-      const { text = "", signature } = delta.reasoningContent;
-      const before = content[index]?.reasoningContent.reasoningText.text ?? "";
-      content[index] = { reasoningContent: { reasoningText: { text: before + text, signature } } };
-    }
-  }
-  for (const [index, input] of Object.entries(inputs)) content[index].toolUse.input = JSON.parse(input);
-  return { role: "assistant", content };
-}
-
-async function assembleInteraction(stream) {
-  const steps = [];
-  const args = [];
-  let interaction;
-  for await (const { event_type, index, step, delta, ...rest } of stream) {
-    if (event_type === "interaction.completed") interaction = rest.interaction;
-    if (step) steps[index] = step;
-    if (delta?.type === "thought_signature") steps[index].signature = delta.signature;
-    if (delta?.type === "arguments_delta") args[index] = (args[index] ?? "") + delta.arguments;
-    if (delta?.type !== "text") continue;
-    steps[index].content = [{ type: "text", text: (steps[index].content?.[0].text ?? "") + delta.text }];
-  }
-  for (const [index, json] of Object.entries(args)) steps[index].arguments = JSON.parse(json);
-  return { ...interaction, steps };
-}
 
 describe.each([false, true])("the official SDKs finish a signed tool exchange (streamed: %s)", (streamed) => {
   test("OpenAI chat", async () => {

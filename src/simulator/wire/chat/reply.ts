@@ -89,8 +89,9 @@ function callDeltas(calls: Call[], exchange: Exchange): object[] {
   const { rules, profile } = exchange;
   return calls.flatMap((call, position): object[] => {
     const args = argumentPieces(call.args, rules);
-    if (profile.chat.wholeCalls) return [{ role: "assistant", tool_calls: [writeCall(call, args.join(""), exchange)] }];
-    const index = streamIndex(calls, position, rules);
+    const index = profile.chat.unindexed ? undefined : streamIndex(calls, position, rules);
+    if (profile.chat.wholeCalls)
+      return [{ role: "assistant", tool_calls: [{ index, ...writeCall(call, args.join(""), exchange) }] }];
     const deltas = [writeCall(call, "", exchange), ...args.map((piece) => ({ function: { arguments: piece } }))];
     return deltas.map((delta) => ({ tool_calls: [{ index, ...delta }] }));
   });
@@ -115,7 +116,7 @@ export function events(reply: Reply, exchange: Exchange): StreamEvent[] {
     ...pieces(textOf(reply)).map((content) => ({ content })),
     ...callDeltas(calls, exchange),
   ];
-  const stop = style.wholeCalls && reply.stop === "calls" ? "end" : reply.stop;
+  const stop = style.unindexed && reply.stop === "calls" ? "end" : reply.stop;
   const reason = rules.streamEnd === "no-reason" ? null : finishReason[stop];
   const finish = chunk({ ...style.closingDelta, ...extraContent(only("text", reply).at(-1), exchange) }, reason);
   const ending = {

@@ -1,0 +1,156 @@
+// Judges what a client sent in one scenario. The comparison shows what was lost; lint and the simulator know the rules.
+
+import { hasTrait, isGemini, type Trait } from "../conversation/models.ts";
+import { lintBody } from "../diagnose/lint/lint.ts";
+import type { Diagnostic } from "../diagnose/lint/report.ts";
+import type { DialectId } from "../dialects/index.ts";
+import { isObject } from "../json.ts";
+import { only } from "../simulator/index.ts";
+import { compareCalls } from "./compare-calls.ts";
+import { compareTurn, isSameSignature, readableParts, signedParts } from "./compare-turn.ts";
+import type { Difference, Fault, Judgement } from "./fault.ts";
+import type { ClientProbeId } from "./probes.ts";
+import { Replay } from "./replay.ts";
+import { type Round, roundsBefore, type Stage } from "./stage.ts";
+import type { Vendor } from "./vendors.ts";
+
+type Found = Difference & Pick<Fault, "source">;
+
+export function judge(stage: Stage, vendor: Vendor): Judgement {
+  const exercised = new Set<ClientProbeId>();
+  const faults: Fault[] = [];
+  for (const round of [...stage.replays, ...stage.laterTurns]) {
+    const earlier = roundsBefore(round);
+    let found: Found[] = [];
+    if (earlier.some((source) => isSwitch(source, round))) {
+      // A router leaves out what the next model cannot read.
+      if (vendor === "openrouter" || earlier.flatMap(signedParts).length === 0) continue;
+      exercised.add("client-model-switch");
+      found = earlier.flatMap((source) => foreignSignatures(source, round));
+    } else if (stage.replays.includes(round)) {
+      for (const probe of round.request ? earlier.flatMap(exercisedBy) : []) exercised.add(probe);
+      found = judgeReplay(round, vendor);
+    }
+    faults.push(...found.map((each) => ({ ...each, round, scenario: stage.scenario.id })));
+  }
+  return { faults, exercised };
+}
+
+function exercisedBy(source: Round): ClientProbeId[] {
+  const arose: Partial<Record<ClientProbeId, unknown>> = {
+    "client-order": source.lookups.length > 1 && source.lookups.every(({ fetched }) => fetched),
+    "client-signature": signedParts(source).length,
+    "client-reasoning": readableParts(source).length,
+    "client-calls": true,
+    "client-text": only("text", source.reply).length,
+    "client-stream": source.request?.stream,
+  };
+  return Object.entries(arose).flatMap(([probe, happened]) => (happened ? (probe as ClientProbeId) : []));
+}
+
+/** The words by which the simulator's refusal shows that it is about a probe's subject. */
+const refusedFor: Partial<Record<ClientProbeId, RegExp>> = {
+  "client-signature": /signature|encrypted content|'reasoning'|Items are not persisted/,
+  "client-reasoning": /reasoning_content/,
+  "client-calls": /tool.?(?:call|use|result|output)|function.?(?:call|response|result)(?!.*signature|' was provided)/i,
+};
+
+function judgeReplay(round: Round, vendor: Vendor): Found[] {
+  const { request, dialect, refusal, after } = round;
+  const compared = roundsBefore(round).flatMap((source) => {
+    const replay = request && new Replay(source, request, dialect);
+    return replay ? [...compareTurn(replay), ...compareCalls(replay)].map((each) => ({ ...each, source })) : [];
+  });
+  const linted = lint(round, vendor).map((each) => ({ ...fromLint(each), source: after as Round }));
+  const weighed = compared.map((found): Found => {
+    const rule = linted.find(
+      ({ defect, outcome }) => outcome === "refused" && defect === (found.defect ?? found.probe),
+    );
+    const isRefused =
+      rule || (!found.defect && refusedFor[found.probe]?.test(refusal?.message ?? "") && !hasRule(found));
+    if (found.outcome !== "tolerated" || !isRefused) return found;
+    return { ...found, outcome: "refused", path: rule?.path ?? found.path, advice: rule?.advice };
+  });
+  /** Where lint names the cause of a refusal, another difference in the same probe is not it. */
+  function hasRule({ probe }: Found): boolean {
+    return linted.some((each) => each.probe === probe && each.outcome === "refused");
+  }
+  const isTold = ({ defect }: Found) => weighed.some((found) => (found.defect ?? found.probe) === defect);
+  return [...weighed, ...linted.filter((each) => !isTold(each))];
+}
+
+/** Lint's other warnings guess at what the reply held, which the comparison knows. */
+function lint({ body, dialect, request, after }: Round, vendor: Vendor): Diagnostic[] {
+  if (!isObject(body)) return [];
+  const model = (request ?? after?.request)?.model;
+  const { problems, warnings } = lintBody(body, { dialect: dialect as DialectId, model, vendor });
+  return [...problems, ...warnings.filter(({ defect }) => defect === "client-layout")];
+}
+
+function fromLint({ severity, defect, path, message, cause, fix }: Diagnostic): Difference {
+  return {
+    probe: defect === "client-signature" || defect === "client-reasoning" ? defect : "client-calls",
+    defect,
+    outcome: severity === "problem" ? "refused" : "tolerated",
+    summary: message,
+    path,
+    sent: "a reply that the vendor takes back as it is",
+    returned: message,
+    effect: "stricter hosts of the same protocol do not",
+    advice: `${cause} ${fix}`,
+  };
+}
+
+const makers: Trait[] = ["claude", "gemini", "openai", "deepseek"];
+const makerOf = ({ request }: Round) => request && makers.find((maker) => hasTrait(maker, request.model));
+
+const isSwitch = (source: Round, round: Round) => Boolean(round.request) && makerOf(source) !== makerOf(round);
+
+function foreignSignatures(source: Round, round: Round): Found[] {
+  const { request, dialect, refusal } = round;
+  if (!request || !isSwitch(source, round)) return [];
+  const replay = new Replay(source, request, dialect);
+  return signedParts(source).flatMap((sent): Found[] => {
+    const carrier = replay.modelParts.find((part) => isSameSignature(part, sent));
+    if (!carrier) return [];
+    // Another fault may have drawn the refusal first. On Chat Completions only Gemini reads signatures.
+    const isRefused = refusal && (dialect !== "openai-chat" || isGemini(request.model));
+    return [
+      {
+        probe: "client-model-switch",
+        outcome: isRefused ? "refused" : "tolerated",
+        summary: `A signature of ${source.request?.model} was sent to ${request.model}.`,
+        path: replay.pathOf(carrier),
+        sent: `signature ${sent.signature}, from ${source.request?.model}`,
+        returned: `the same signature, to ${request.model}`,
+        effect: "ignores the signature",
+        source,
+      },
+    ];
+  });
+}
+
+/** Puts down to the stream's shape whatever went wrong with the vendor's streams and not with the usual ones. */
+export function blameStream(stage: Stage, own: Judgement, control: Judgement): Judgement {
+  const isNew = (fault: Fault) =>
+    fault.probe !== "client-order" &&
+    !control.faults.some(({ probe, summary }) => probe === fault.probe && summary === fault.summary);
+  const onStream = { probe: "client-stream", defect: "client-stream" } as const;
+  const faults = own.faults.map((fault): Fault => (isNew(fault) ? { ...fault, ...onStream } : fault));
+  const [opening] = stage.rounds;
+  const exercised = new Set<ClientProbeId>(["client-stream"]);
+  if (stage.replays.length > 0 || !opening)
+    return { faults, exercised, trouble: own.faults.some(isNew) ? undefined : own.trouble };
+  const unread: Fault = {
+    ...onStream,
+    outcome: "unread",
+    summary: "The client twice got no further than the vendor's stream, and went on when it had the usual shape.",
+    advice: own.trouble?.summary,
+    sent: 'a stream of whole calls that have no index, which finishes with "stop"',
+    returned: "no request with their results",
+    scenario: stage.scenario.id,
+    round: opening,
+    source: opening,
+  };
+  return { faults: [unread], exercised };
+}

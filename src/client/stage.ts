@@ -1,0 +1,124 @@
+// Plays the vendor's side of one scenario, and keeps what was said.
+
+import { EventEmitter } from "node:events";
+import {
+  type Behaviour,
+  claudeThinks,
+  type Observed,
+  only,
+  type Request,
+  type Settings,
+  type Turn,
+} from "../simulator/index.ts";
+import { Lookup, lookupTool, uniqueWord } from "./lookup.ts";
+import type { Scenario, Step } from "./scenarios.ts";
+
+/** One request of the tool loop, with its answer. */
+export interface Round extends Observed {
+  dialect: string;
+  /** The round whose reply it carries on from. An opening has none. */
+  after?: Round;
+  /** One for each call in the reply. */
+  lookups: Lookup[];
+}
+
+/** The rounds that led to this one, oldest first. */
+export const roundsBefore = ({ after }: Round): Round[] => (after ? [...roundsBefore(after), after] : []);
+
+const isAnswered = ({ after, reply, lookups }: Round) => Boolean(after && reply && lookups.length === 0);
+
+/** Emits `request` for each request that it is sent, and `end` when the tool loop is answered or refused. */
+export class Stage extends EventEmitter {
+  /** Every request for a reply, side conversations included. */
+  readonly requests: Observed[] = [];
+  /** Requests that reached no model, such as one for a path that the vendor lacks. */
+  readonly strays: Observed[] = [];
+  /** A client that retries or starts again gets fresh keys, so these form a tree. */
+  readonly rounds: Round[] = [];
+  /** What carried the conversation on after its answer. */
+  readonly laterTurns: Round[] = [];
+  readonly scenario: Scenario;
+  readonly #lookups = new Map<string, Lookup>();
+
+  constructor(scenario: Scenario) {
+    super();
+    this.scenario = scenario;
+  }
+
+  get settings(): Settings {
+    return {
+      profile: this.scenario.profile,
+      script: (request, behaviour) => this.#reply(request, behaviour),
+      observe: (observed) => this.#record(observed),
+      route: ({ path, query }) =>
+        path.endsWith("/lookup") ? (this.#lookups.get(query.get("key") ?? "")?.fetch() ?? "No such key.") : undefined,
+    };
+  }
+
+  get isAnswered(): boolean {
+    return this.rounds.some(isAnswered);
+  }
+
+  /** A title or summary may be asked for in mid-loop, with the history and without the tool. */
+  get replays(): Round[] {
+    const offers = ({ request }: Round) => !request || lookupTool(request);
+    return this.rounds.filter(
+      (round) => round.after && (offers(round) || !this.rounds.some((it) => it.after === round.after && offers(it))),
+    );
+  }
+
+  get #isOver(): boolean {
+    return this.rounds.some((round) => isAnswered(round) && round.request && lookupTool(round.request));
+  }
+
+  /** The newest round that a request has any trace of. */
+  #continued(request: Request | undefined, text = ""): Round | undefined {
+    const said = JSON.stringify(request?.messages ?? []) + text;
+    const traces = ({ lookups, reply }: Round) => [
+      ...lookups.flatMap(({ key, value }) => [key, value]),
+      ...only("call", reply).flatMap(({ id }) => id ?? []),
+    ];
+    return this.rounds.findLast((round) => traces(round).some((trace) => said.includes(trace)));
+  }
+
+  #reply(request: Request, behaviour: Behaviour): Turn {
+    const tool = lookupTool(request);
+    const after = this.#continued(request);
+    const step = this.scenario.steps[after ? roundsBefore(after).length + 1 : 0];
+    if (!tool || !step || this.#isOver) return { text: request.json ? "{}" : "The lookups are done." };
+
+    const last = new Lookup();
+    const isParallel = step.calls === 2 && request.parallel;
+    const lookups = isParallel ? [new Lookup(this.scenario.slowFirst ? last : undefined), last] : [last];
+    for (const lookup of lookups) this.#lookups.set(lookup.key, lookup);
+    return {
+      reasoning: reasoningOf(step, request, behaviour),
+      text: step.text,
+      calls: lookups.map(({ key }) => ({ name: tool.name, namespace: tool.namespace, args: JSON.stringify({ key }) })),
+      withoutIds: this.scenario.withoutIds,
+    };
+  }
+
+  #record(observed: Observed): void {
+    const { dialect, request, text, reply, refusal } = observed;
+    if (!dialect) {
+      if (refusal && this.strays.length === 0) this.strays.push(observed);
+      return;
+    }
+    this.requests.push(observed);
+    const lookups = only("call", reply).flatMap(({ args }) => this.#lookups.get(JSON.parse(args).key) ?? []);
+    const round: Round = { ...observed, dialect, lookups, after: this.#continued(request, text) };
+    const isPartOfLoop = round.after || (request && lookupTool(request));
+    if (isPartOfLoop) (this.#isOver ? this.laterTurns : this.rounds).push(round);
+    this.emit("request");
+    if (round.after && lookups.length === 0 && (refusal || this.#isOver)) this.emit("end");
+  }
+}
+
+/** Undefined leaves it to the simulator, which knows the forms that have no text. */
+function reasoningOf(step: Step, request: Request, { signing, reasonsOpenly }: Behaviour): Turn["reasoning"] {
+  const readable = () => ({ text: `I need to call lookup first.\nNote ${uniqueWord("plan")}: report what it gives.` });
+  if (reasonsOpenly) return [readable()];
+  if (signing?.vendor !== "anthropic" || !claudeThinks(request)) return undefined;
+  return step.reasoning.map((form) => (form === "readable" ? readable() : { text: "", redacted: form === "redacted" }));
+}
