@@ -25,7 +25,7 @@ export {
 export { type Difference, differenceText, type Relay, type Subject } from "./conversation/relay.ts";
 export type { Feature } from "./dialects/dialect.ts";
 export { Arm, type Observation, observe } from "./engine/arm.ts";
-export { compare, type Experiment, observed, repeat } from "./engine/experiment.ts";
+export { compare, corroborate, type Experiment, observed, repeat } from "./engine/experiment.ts";
 export {
   defineProbe,
   mayBeCut,
@@ -39,8 +39,9 @@ export {
 export { isObject, type Json, type JsonObject, merge, parseJson, writeJson } from "./json.ts";
 export type { Remedy } from "./results/run.ts";
 export { mentions, newCode, randomText, readCodes, withoutReasoning } from "./scenario/codes.ts";
-export { deliver, everyLabel, label, withLabels } from "./scenario/delivery.ts";
+export { deliver } from "./scenario/delivery.ts";
 export { unlessDocumented } from "./scenario/documented.ts";
+export { everyLabel, label, withLabels } from "./scenario/labels.ts";
 export { noCall, offer, requireSupport } from "./scenario/offer.ts";
 export {
   askForCodes,
@@ -70,6 +71,7 @@ export {
   sharedTwoSteps,
   takeTwoSteps,
 } from "./scenario/replay.ts";
+export type { Screen } from "./scenario/screen.ts";
 export { mayLackIds, openOrScript, script } from "./scenario/script.ts";
 export { checkTokens, filler } from "./scenario/token-check.ts";
 export { listed } from "./text.ts";

@@ -4,6 +4,7 @@ import {
   checkTokens,
   citiesOf,
   compare,
+  corroborate,
   type Exchange,
   editTurns,
   extend,
@@ -43,13 +44,24 @@ export const pairingOutcomes = {
 export const pairingImpact =
   "A client that appends results as they finish hands the model one call's data as another's. The reply is a normal 200, so nothing shows that the answer is wrong.";
 
+export type PairingVerdict = Verdict<keyof typeof pairingOutcomes>;
+
+interface Pairing {
+  order: number[];
+  /** The order, as a word for summaries. */
+  named: string;
+  /** Gives tool-order's verdict, where this run has one to build on. */
+  earlier?: Promise<PairingVerdict | undefined>;
+}
+
 /** Sends the results in `order`, under the right ids, and reads which city got which code. */
 export async function judgePairing(
   target: Target,
   callsOf: (which: number) => Promise<Calls>,
-  { order, named }: { order: number[]; named: string },
-): Promise<Verdict<keyof typeof pairingOutcomes>> {
-  const ids = (await callsOf(0)).turn.calls.map(({ id }) => id);
+  { order, named, earlier }: Pairing,
+): Promise<PairingVerdict> {
+  const [opening, known] = await Promise.all([callsOf(0), earlier]);
+  const ids = opening.turn.calls.map(({ id }) => id);
   const hasIds = ids.some(Boolean) || !mayLackIds(target);
   if (hasIds && new Set(ids.filter(Boolean)).size < ids.length) {
     throw new NoVerdict("blocked", "The calls have no distinct ids to pair results by.", { blockedBy: "call-ids" });
@@ -79,13 +91,16 @@ export async function judgePairing(
     return { ...observe(exchange, () => !right && (byPosition ? "swapped" : "scrambled")), pairs };
   };
 
-  const experiment = await compare(target, {
-    trial: sample(order),
-    control: sample(order.toSorted()),
-    guessable: true,
-  });
+  const arms = { trial: sample(order), control: sample(order.toSorted()), guessable: true };
+  const agreeing = known?.experiment && (await corroborate(target, arms, known.experiment));
+  const experiment = agreeing ?? (await compare(target, arms));
   const { trials, controls, fault } = experiment;
-  const twins = `${controls.right()} in call order were right`;
+  const twins = [
+    controls && `${controls.right()} in call order were right`,
+    agreeing && `tool-order's ${known.experiment?.trials.seen.length} trials agree`,
+  ]
+    .filter(Boolean)
+    .join(", and ");
   if (!fault)
     return { outcome: "pairs-by-id", experiment, summary: `${trials.right()} ${named} replays were right; ${twins}.` };
 
@@ -105,7 +120,11 @@ export async function judgePairing(
     return { ...swap, outcome: "positional-by-design", cause: "The calls have no ids, so order is all there is." };
   if (target.wantsCallOrder)
     return { ...swap, outcome: "positional-by-design", cause: "The vendor asks for call order." };
-  return { ...swap, outcome: "swapped", cause: await causeOfSwap(target, fault.exchange) };
+  return {
+    ...swap,
+    outcome: "swapped",
+    cause: (agreeing && known.cause) || (await causeOfSwap(target, fault.exchange)),
+  };
 }
 
 /**

@@ -1,5 +1,6 @@
 import { defineProbe, open, threeCalls } from "../../src/kit.ts";
 import { judgePairing, pairingImpact, pairingOutcomes } from "./pairing.ts";
+import { toolOrderIfRun } from "./pooled.ts";
 
 export default defineProbe({
   id: "tool-order-rotated",
@@ -18,5 +19,9 @@ export default defineProbe({
     },
   },
   run: (target) =>
-    judgePairing(target, (which) => open(target, threeCalls, which), { order: [1, 2, 0], named: "rotated" }),
+    judgePairing(target, (which) => open(target, threeCalls, which), {
+      order: [1, 2, 0],
+      named: "rotated",
+      earlier: toolOrderIfRun(target),
+    }),
 });

@@ -1,5 +1,6 @@
 import { defineProbe, script, twoCalls } from "../../src/kit.ts";
 import { judgePairing, pairingImpact, pairingOutcomes } from "./pairing.ts";
+import { toolOrderIfRun } from "./pooled.ts";
 
 export default defineProbe({
   id: "tool-order-scripted",
@@ -18,5 +19,9 @@ export default defineProbe({
     },
   },
   run: (target) =>
-    judgePairing(target, (which) => script(target, twoCalls, which), { order: [1, 0], named: "reversed" }),
+    judgePairing(target, (which) => script(target, twoCalls, which), {
+      order: [1, 0],
+      named: "reversed",
+      earlier: toolOrderIfRun(target),
+    }),
 });

@@ -1,6 +1,6 @@
 import { defineProbe, editTurns, observed, remedy } from "../../src/kit.ts";
 import { judgeLoss } from "./reasoning-count.ts";
-import { asControl, carriesSignature, tryChange, unsigned } from "./signed.ts";
+import { asControl, carriesSignature, judgeChange, unsigned } from "./signed.ts";
 
 export default defineProbe({
   id: "signature-corrupt",
@@ -22,7 +22,12 @@ export default defineProbe({
     const control = await asControl(target);
     if (!carriesSignature(control.conversation)) throw unsigned("No signature was delivered, so none can be damaged.");
     const damaged = editTurns(control.conversation, "all", { kind: "change-signatures", change: damage });
-    const { refusal, experiment, remedies } = await tryChange(target, damaged, control, "acceptance");
+    const { refusal, experiment, remedies } = await judgeChange(
+      target,
+      await target.send(damaged),
+      control,
+      "acceptance",
+    );
     if (!refusal) {
       const summary = "The damaged signature was accepted (1 of 1).";
       return (await judgeLoss(target, control)) ?? { outcome: "unchecked", experiment, summary };

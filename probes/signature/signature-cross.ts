@@ -14,7 +14,7 @@ import {
   user,
   type Verdict,
 } from "../../src/kit.ts";
-import { asControl, isSigning, nextTurn, spoilReplays, tryChange } from "./signed.ts";
+import { asControl, isSigning, judgeChange, nextTurn, spoilReplays } from "./signed.ts";
 
 // Four probes that differ only in where a signed turn is continued.
 
@@ -49,11 +49,13 @@ function crossProbe({ id, where, method, impact, receivers, move }: Switch): Pro
   async function judgeOn(receiver: Target, target: Target, finished: boolean): Promise<Verdict<Outcome>> {
     const issued = await asControl(target);
     const own = await asControl(receiver);
-    const control = finished ? await asControl(receiver, receiver.send(nextTurn(own))) : own;
-    const history = finished ? nextTurn(issued) : issued.conversation;
-    const moved = move?.(history) ?? history;
 
-    const { refusal, experiment, remedies } = await tryChange(receiver, moved, control, "refusal");
+    const history = finished ? nextTurn(issued) : issued.conversation;
+    const moved = await receiver.send(move?.(history) ?? history);
+    // Only a refusal needs the proof that the receiver takes a finished turn of its own.
+    const control = finished && moved.refusal ? await asControl(receiver, receiver.send(nextTurn(own))) : own;
+
+    const { refusal, experiment, remedies } = await judgeChange(receiver, moved, control, "refusal");
     const elsewhere = receiver.provider !== target.provider || receiver.model !== target.model;
     const sent = `The ${finished ? "finished" : "signed"} turn, replayed ${where}${elsewhere ? ` (${receiver.provider}, ${receiver.model})` : ""},`;
     if (!refusal) {

@@ -10,7 +10,7 @@ import {
   turnsOf,
   type Verdict,
 } from "../../src/kit.ts";
-import { asControl, spoilReplays, tryChange, unsigned } from "./signed.ts";
+import { asControl, judgeChange, spoilReplays, unsigned, unsignedReplay } from "./signed.ts";
 
 type Outcome = "enforced" | "tolerated" | "optional" | "gateway-managed" | "echo-required";
 
@@ -18,6 +18,7 @@ export default defineProbe({
   id: "signature-missing",
   group: "signature",
   severity: "low",
+  essential: true,
   requirement: "A signature that the vendor requires is either enforced, or kept by the gateway for the client.",
   method:
     "An accepted replay is sent again as a careless client would rebuild it: without the signature field, the thinking block or the reasoning item, or with standard OpenAI fields only.",
@@ -40,12 +41,17 @@ export default defineProbe({
   },
   provokes: true,
   dependsOn: spoilReplays,
-  run: async (target) => judge(target, await asControl(target), { kind: "unsign" }, "without its signature"),
+  run: async (target) => judge(target, await asControl(target), () => unsignedReplay(target), "without its signature"),
   variants: {
     "earlier-step": {
       async run(target) {
         const control = await asControl(target, sharedTwoSteps(target, 0));
-        return judge(target, control, { kind: "unsign" }, "without the first of two steps' signatures");
+        return judge(
+          target,
+          control,
+          editingFirst(target, { kind: "unsign" }),
+          "without the first of two steps' signatures",
+        );
       },
     },
     "own-part": {
@@ -54,27 +60,31 @@ export default defineProbe({
         judge(
           target,
           await asControl(target),
-          { kind: "detach-signatures" },
+          editingFirst(target, { kind: "detach-signatures" }),
           "with its signature in a part of its own",
         ),
     },
   },
 });
 
-async function judge(target: Target, control: Exchange, change: Edit, how: string): Promise<Verdict<Outcome>> {
+type SendChanged = (control: Exchange) => Promise<Exchange>;
+
+function editingFirst(target: Target, change: Edit): SendChanged {
+  return ({ conversation }) => {
+    const [first] = turnsOf(conversation);
+    const messages = conversation.messages.map((message) => (message === first ? edit(first, change) : message));
+    return target.send({ ...conversation, messages });
+  };
+}
+
+async function judge(target: Target, control: Exchange, send: SendChanged, how: string): Promise<Verdict<Outcome>> {
   const [first] = turnsOf(control.conversation);
   const native = target.supports("native-signatures");
   if (native && !first?.signatures.length) throw unsigned("No signature was delivered, so none can be removed.");
-  const messages = control.conversation.messages.map((message) => (message === first ? edit(first, change) : message));
 
   const required = target.supports("signed-parts") && !exemptFromSignatures(target.model);
   const harmful = native ? (required ? "acceptance" : "neither") : "refusal";
-  const { refusal, experiment, remedies } = await tryChange(
-    target,
-    { ...control.conversation, messages },
-    control,
-    harmful,
-  );
+  const { refusal, experiment, remedies } = await judgeChange(target, await send(control), control, harmful);
   if (native && experiment.trials.seen[0]?.exchange.http.request === control.http.request) {
     throw unsigned("The call itself carries no signature, so there was nothing to change.");
   }

@@ -16,6 +16,7 @@ import {
   twoCalls,
   type Verdict,
 } from "../../src/kit.ts";
+import { acceptedReplays, replayOfTwoCalls } from "../pairing/pooled.ts";
 import { judgeRefusals, type Replay } from "./refused-replay.ts";
 import { acceptance, carriesSignature, isSigning, unsigned } from "./signed.ts";
 
@@ -34,6 +35,11 @@ const replayOf =
   async (target, which) =>
     target.send(replay(await openSigned(target, scenario, which)));
 
+const firstOfTwoCalls: Replay = async (target, which) => {
+  const pooled = await replayOfTwoCalls(target);
+  return pooled && carriesSignature(pooled.conversation) ? pooled : replayOf(twoCalls)(target, which);
+};
+
 /** With two routes that refuse each other's signatures, eight replays miss the other route once in 256 runs. */
 const routeTries = 8;
 
@@ -41,6 +47,7 @@ export default defineProbe({
   id: "signature-replay",
   group: "signature",
   severity: "critical",
+  essential: true,
   requirement: "An assistant turn that is sent back exactly as it was received is accepted.",
   method:
     "A turn with a tool call is replayed whole, unknown fields included, with its result. A signing model's is replayed eight times, which finds a gateway whose routes refuse each other's signatures.",
@@ -59,7 +66,7 @@ export default defineProbe({
   dependsOn: ["reply-arguments-type", "call-ids-refused", "signature-store"],
   run: basic,
   variants: {
-    parallel: { run: (target) => variant(target, replayOf(twoCalls)) },
+    parallel: { run: (target) => variant(target, replayOf(twoCalls), firstOfTwoCalls) },
     "text-plus-call": { run: (target) => variant(target, replayOf(textAndCall)) },
     sequential: { run: (target) => variant(target, takeTwoSteps, sharedTwoSteps) },
     streamed: { streamed: true, run: (target) => variant(target, replayAfresh, ownReplay, target.inMode(false)) },
@@ -79,8 +86,11 @@ async function variant(target: Target, send: Replay, shared = send, basicMode = 
 
 /** `shared` gives the first trial, where other probes need the same replay. */
 async function judge(target: Target, send: Replay, shared: Replay, thorough: boolean): Promise<Verdict<Outcome>> {
-  const unused = [await shared(target, 0)];
-  if (!unused.some((first) => isSigning(target, first))) throw unsigned();
+  const first = await shared(target, 0);
+  if (!isSigning(target, first)) throw unsigned();
+  // The pairing trials send signed turns back unchanged, so they are trials here too.
+  const pooled = shared === ownReplay && thorough ? await acceptedReplays(target) : [];
+  const unused = [...pooled.filter((each) => isSigning(target, each)), first];
   const trial = async (which: number) => acceptance(unused.pop() ?? (await send(target, which)));
   const experiment = await repeat(target, trial, thorough ? routeTries : 1);
   const { trials, fault } = experiment;

@@ -2,7 +2,6 @@ import {
   compare,
   defineProbe,
   type Exchange,
-  editTurns,
   mentions,
   NoVerdict,
   newCode,
@@ -15,7 +14,7 @@ import {
   sendOpening,
   type Target,
 } from "../../src/kit.ts";
-import { acceptance, asControl, carriesSignature, isSigning, unsigned } from "./signed.ts";
+import { acceptance, asControl, carriesSignature, isSigning, unsigned, unsignedReplay } from "./signed.ts";
 
 export default defineProbe({
   id: "signature-store",
@@ -66,8 +65,8 @@ async function requireStore(target: Target): Promise<Exchange> {
   const own = await ownReplay(target);
   if (!isSigning(target, own)) throw unsigned();
   if (!carriesSignature(own.conversation)) return own;
-  const bare = editTurns(own.conversation, "all", { kind: "unsign" });
-  if (target.supports("native-signatures") || (await target.send(bare)).refusal) {
+
+  if (target.supports("native-signatures") || (await unsignedReplay(target)).refusal) {
     throw new NoVerdict("not-applicable", "The client carries the signatures here, so there is no store to test.");
   }
   return own;

@@ -62,6 +62,14 @@ export async function asControl(target: Target, replayed: Promise<Exchange> = ow
 export const unsigned = (summary = "No signature was seen, and none was demanded."): NoVerdict =>
   new NoVerdict("unsigned", summary);
 
+/** The unchanged replay as a careless client would rebuild it. */
+export function unsignedReplay(target: Target): Promise<Exchange> {
+  return target.shared("unsigned replay", async (sharer) => {
+    const { conversation } = await ownReplay(sharer);
+    return sharer.send(editTurns(conversation, "all", { kind: "unsign" }));
+  });
+}
+
 /** The conversation of `answered`, its answer, and a new question. */
 export function nextTurn(answered: Exchange): Conversation {
   if (answered.turn.calls.length > 0 || !answered.turn.text) {
@@ -92,19 +100,19 @@ export interface Change {
   remedies: Remedy[];
 }
 
-/** Sends a changed history. `harmful` is which answer is bad. */
-export async function tryChange(
+/** Judges a changed history. `harmful` is which answer is bad. */
+export async function judgeChange(
   target: Target,
-  changed: Conversation,
+  sent: Exchange,
   control: Exchange,
   harmful: "refusal" | "acceptance" | "neither",
 ): Promise<Change> {
-  const first = acceptance(await target.send(changed));
+  const first = acceptance(sent);
   if (first.noEvidence) throw first.noEvidence;
-  const judge = (...sent: Exchange[]) => {
+  const judge = (...tries: Exchange[]) => {
     const wrong = harmful === (first.wrong ? "refusal" : "acceptance") ? harmful : undefined;
     return observed(
-      sent.map((exchange) => ({ exchange, wrong })),
+      tries.map((exchange) => ({ exchange, wrong })),
       [{ exchange: control }],
     );
   };

@@ -9,9 +9,11 @@ import {
   openOrScript,
   replay,
   results,
+  type Screen,
   type Target,
   withLabels,
 } from "../../src/kit.ts";
+import { textAndRef, textParts } from "./screens.ts";
 
 export default defineProbe({
   id: "sibling-text",
@@ -27,13 +29,21 @@ export default defineProbe({
   },
   dependsOn: ["response-cache"],
   run: (target) =>
-    judge(target, "the text beside the call", (opening, text) => replay(opening, undefined, { kind: "text", text })),
+    judge(
+      target,
+      "the text beside the call",
+      (opening, text) => replay(opening, undefined, { kind: "text", text }),
+      textAndRef,
+    ),
   variants: {
     parts: {
       needs: "nullable-text",
       run: (target) =>
-        judge(target, "the text parts beside the call", (opening, text) =>
-          replay(opening, undefined, { kind: "text", text: ["I will look it up. ", text] }),
+        judge(
+          target,
+          "the text parts beside the call",
+          (opening, text) => replay(opening, undefined, { kind: "text", text: ["I will look it up. ", text] }),
+          textParts,
         ),
     },
     "beside-result": {
@@ -46,8 +56,9 @@ export default defineProbe({
   },
 });
 
-function judge(target: Target, place: string, build: (opening: Calls, text: string) => Conversation) {
+function judge(target: Target, place: string, build: (opening: Calls, text: string) => Conversation, screen?: Screen) {
   return deliver(target, {
+    screen,
     slots: { value: place },
     trial: async ({ value }, which) => build(await openOrScript(target, withLabels, which), label("Amber", value)),
     twin: async ({ value }, which) =>

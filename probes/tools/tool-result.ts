@@ -14,6 +14,7 @@ import {
   observe,
   oneCall,
   openOrScript,
+  ownReplay,
   remedy,
   replay,
   type Scenario,
@@ -22,6 +23,7 @@ import {
   withLabels,
   withoutReasoning,
 } from "../../src/kit.ts";
+import { textParts } from "./screens.ts";
 
 const withFailure: Scenario = {
   ...threeCalls,
@@ -55,6 +57,7 @@ export default defineProbe({
       trial: async ({ code }, which) => replay(await openOrScript(target, oneCall, which), [code]),
       twin: ({ code }): Conversation => ({ messages: [user(`${label("Amber", code)} List ${everyLabel}`)] }),
       twinIs: "with it in a user message",
+      screen: ownReplay,
       needsProof: true,
       refused({ message }) {
         throw new NoVerdict("replay-refused", `The unchanged replay was refused: ${message}`);
@@ -76,6 +79,7 @@ export default defineProbe({
           twin: async (values, which) =>
             replay(await openOrScript(target, withLabels, which), [parts(values).join("")]),
           twinIs: "with one string",
+          screen: textParts,
           remedy: "string-result",
           arrived: "delivered",
           lost: "part-lost",

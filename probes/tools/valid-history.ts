@@ -14,13 +14,17 @@ import {
   ownReplay,
   replay,
   replayAfresh,
+  type Screen,
   sendOpening,
   type Target,
+  turnsOf,
   twoCalls,
   type Verdict,
   withLabels,
 } from "../../src/kit.ts";
+import { replayOfTwoCalls } from "../pairing/pooled.ts";
 import { spoilReplays } from "../signature/signed.ts";
+import { emptyTexts, textAndRef } from "./screens.ts";
 
 type Build = (code: string, which: number) => Promise<Conversation>;
 
@@ -62,6 +66,7 @@ export default defineProbe({
       twin: async ({ first, second }, which) =>
         replay(await openOrScript(target, withLabels, which), [`${first}\n${label("Birch", second)}`]),
       twinIs: "with one result",
+      screen: replayOfTwoCalls,
       ...verdicts,
     }),
   variants: {
@@ -75,17 +80,32 @@ export default defineProbe({
           single(target, open),
           single(target.inMode(false), open),
           "after an unstreamed one",
+          ownReplay,
         ),
     },
     "null-content": {
       needs: "nullable-text",
       run: (target) =>
-        judge(target, "the result after null text", beside(target, null), beside(target, ""), "with empty text"),
+        judge(
+          target,
+          "the result after null text",
+          beside(target, null),
+          beside(target, ""),
+          "with empty text",
+          replayWithNullText,
+        ),
     },
     "empty-content": {
       needs: "nullable-text",
       run: (target) =>
-        judge(target, "the result after empty text", beside(target, ""), beside(target, null), "with null text"),
+        judge(
+          target,
+          "the result after empty text",
+          beside(target, ""),
+          beside(target, null),
+          "with null text",
+          emptyTexts,
+        ),
     },
     "ref-in-result": {
       run(target) {
@@ -93,7 +113,14 @@ export default defineProbe({
           (key: string): Build =>
           (code, which) =>
             single(target)(JSON.stringify({ code, [key]: "#/cities/1" }), which);
-        return judge(target, "a JSON result with a $ref key", withKey("$ref"), withKey("link"), "with another key");
+        return judge(
+          target,
+          "a JSON result with a $ref key",
+          withKey("$ref"),
+          withKey("link"),
+          "with another key",
+          textAndRef,
+        );
       },
     },
     "empty-result": {
@@ -105,6 +132,7 @@ export default defineProbe({
           pair(target, ""),
           pair(target, "none"),
           "with a word in its place",
+          emptyTexts,
         ),
     },
   },
@@ -123,8 +151,15 @@ const beside =
   async (code, which) =>
     replay(await openOrScript(target, oneCall, which), [code], { kind: "text", text });
 
-function judge(target: Target, place: string, trial: Build, twin: Build, twinIs: string) {
+/** Most endpoints issue null text beside a call, so the unchanged replay has it already. */
+const replayWithNullText: Screen = async (target) => {
+  const exchange = await ownReplay(target);
+  return turnsOf(exchange.conversation)[0]?.wire.content === null ? exchange : undefined;
+};
+
+function judge(target: Target, place: string, trial: Build, twin: Build, twinIs: string, screen: Screen) {
   return deliver(target, {
+    screen,
     slots: { code: place },
     trial: ({ code }, which) => trial(code, which),
     twin: ({ code }, which) => twin(code, which),

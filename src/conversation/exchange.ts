@@ -54,6 +54,8 @@ export interface Exchange extends Reply {
   sentTo: { provider: string; model: string };
   streamed: boolean;
   refusal?: Refusal;
+  /** It was refused at first, and answered when it was sent again. That is a sign of a fault that comes and goes. */
+  wasResent?: boolean;
   /** What the gateway made of it, where canary serves the upstream. */
   relay?: Relay;
   /** The times are those of `performance.now()`. The status is 0 where the connection broke. */

@@ -36,8 +36,14 @@ export function observe(exchange: Exchange, wrongIn: (exchange: Exchange) => str
   return { exchange, wrong: wrongIn(exchange) || undefined };
 }
 
-/** 0, 1, 1, 0, 1, 0, 0, 1…: even, but with no period that a round-robin balancer could fall in with. */
-const openingFor = (draw: number): number => draw.toString(2).replaceAll("0", "").length % 2;
+/**
+ * The Thue-Morse sequence, 0, 1, 1, 0, 1, 0, 0, 1…, which is the parity of a number's ones in binary. It uses both
+ * openings equally, and has no period that a round-robin balancer could fall in step with.
+ */
+function openingFor(draw: number): number {
+  const ones = [...draw.toString(2)].filter((digit) => digit === "1");
+  return ones.length % 2;
+}
 
 /** One side of an experiment. */
 export class Arm<Seen extends Observation = Observation> {

@@ -55,6 +55,7 @@ const declaration = fields<Probe>({
   passive: flag,
   readsRelays: flag,
   provokes: flag,
+  essential: flag,
   dependsOn: names.optional(),
   undermines: fields<NonNullable<Probe["undermines"]>>({
     outcomes: names,

@@ -60,6 +60,25 @@ export async function compare<Seen extends Observation>(
   throw new NoVerdict("thin-evidence", summary, { counts: countsOf(experiment) });
 }
 
+/**
+ * A short experiment on what an `earlier` one has shown beyond doubt: one trial where all of those were right, and two
+ * with a control where all went wrong in one way. Gives nothing unless it agrees, and `compare` must then decide.
+ */
+export async function corroborate<Seen extends Observation>(
+  target: Pick<Target, "trials">,
+  { trial, control }: Comparison<Seen>,
+  earlier: Experiment,
+): Promise<Experiment<Seen> | undefined> {
+  const expected = earlier.fault?.wrong;
+  const agrees = ({ wrong, noEvidence, exchange }: Observation) =>
+    wrong === expected && !noEvidence && !exchange.wasResent;
+  if (target.trials > 1 || !earlier.trials.seen.every(agrees) || earlier.controls?.misses.length) return undefined;
+
+  const openings = expected ? [0, 1] : [0];
+  const [trials, twin] = await Promise.all([Promise.all(openings.map(trial)), expected ? control(0) : undefined]);
+  return trials.every(agrees) && !twin?.wrong && !twin?.noEvidence ? observed(trials, twin && [twin]) : undefined;
+}
+
 /** A model that is known to be right has no noise to rule out, so two trials and two controls decide. */
 async function compareExactly<Seen extends Observation>(
   experiment: Experiment<Seen> & { controls: Arm },
@@ -98,6 +117,7 @@ export async function repeat<Seen extends Observation>(
   const trials = new Arm(trial);
   const start = Math.max(first, target.trials);
   await trials.fill(start);
+  if (trials.seen.some(({ exchange }) => exchange.wasResent)) await trials.fill(start + 8);
   if (trials.misses.length === 0) return { trials };
   for (const size of [start, start + 1, start + 8, start + 16]) {
     await trials.fill(size);

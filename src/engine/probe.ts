@@ -27,6 +27,8 @@ export interface Target {
   /** Does `work` once for all probes that give the same key in the same stream mode. */
   shared<Value>(key: string, work: (target: Target) => Promise<Value>): Promise<Value>;
   inMode(streamed: boolean): Target;
+  /** Whether the basic case of this probe is part of the run, in this stream mode, so that its work can be shared. */
+  alsoRuns(probe: string): boolean;
   /** Does `work` while nothing else is sent to the provider. It must send through the target that it is given. */
   alone<Value>(work: (target: Target) => Promise<Value>): Promise<Value>;
   /** Does `work`, whose first `count` requests leave together even under a rate limit, if that limit allows it at all. */
@@ -105,6 +107,8 @@ export interface ProbeDefinition<Outcome extends string>
   readsRelays?: true;
   /** Draws refusals on purpose. Some routers shut for a while after one, so it runs last. */
   provokes?: true;
+  /** Its basic case goes first where requests are capped. */
+  essential?: true;
   /** Defects that would account for this probe's accusations, which are withdrawn where one of them is found. */
   dependsOn?: string[];
   /** The other way round: these outcomes explain why other probes went wrong. */

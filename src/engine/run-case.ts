@@ -24,17 +24,13 @@ export async function runCase(session: Session, each: Case, streamed: boolean): 
     if (fault && isUnended(fault) && !isKnownWhole(fault) && status === "fail" && !each.probe.passive) throw mayBeCut();
     // The transport resends a refused request, and drops the refusal if it does not come again. That is no ground for
     // an accusation, but neither is it a clean trial, which would count towards the fix of a fault that comes and goes.
-    if (status === "pass" && gotPastRefusal(view))
+    if (status === "pass" && finished.log.some(({ wasResent }) => wasResent))
       return { ...finished, allTrials: pool(trialsIn(finished), { total: 1, wrong: 1 }) };
     return finished;
   } catch (error) {
     return { case: each, log: [...view.log], ...toEnding(error) };
   }
 }
-
-/** Each entry of `met` begins with its HTTP status. */
-const gotPastRefusal = ({ met, log }: ReturnType<typeof newView>): boolean =>
-  [...met].some((trouble) => !trouble.startsWith("200")) && ![...log].some(({ refusal }) => refusal);
 
 const isKnownWhole = ({ relay }: Exchange): boolean =>
   relay?.differences.every(({ subject }) => subject !== "reply-text" && subject !== "reply-calls") ?? false;

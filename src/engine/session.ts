@@ -5,7 +5,7 @@ import type { Scope } from "../transport/confirm.ts";
 import { Endpoint } from "../transport/endpoint.ts";
 import { Failure } from "../transport/failure.ts";
 import type { Network } from "../transport/network.ts";
-import { NoVerdict, type Target } from "./probe.ts";
+import { type Case, isStreamed, NoVerdict, type Target } from "./probe.ts";
 import { checkConversation } from "./probe-mistakes.ts";
 
 /** What all the sessions behind one target's verdicts have in common. */
@@ -13,6 +13,9 @@ export interface Setting {
   network: Network;
   providers: Map<string, Provider>;
   trials: number;
+  /** The cases whose work others may build on. A repeat has none, since it must stand on its own trials. */
+  planned: Case[];
+  stream: boolean;
   /** How many more requests these verdicts may cost. */
   budget: { left: number };
   /** Requests under way. A probe that ends in an error leaves its others running. */
@@ -61,6 +64,10 @@ export class Session {
       },
       shared: (key, work) => noting(this.#share(`${view.streamed} ${key}`, work, view), view),
       inMode: (streamed) => this.target({ ...view, streamed }),
+      alsoRuns: (id) =>
+        setting.planned.some(
+          (each) => each.probe.id === id && !each.variant && isStreamed(each, setting.stream) === view.streamed,
+        ),
       alone: (work) => this.#reserve(1, work, view),
       together: (count, work) =>
         endpoint.lane.isRateLimited ? this.#reserve(count, work, view) : work(this.target(view)),

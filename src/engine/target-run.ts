@@ -6,6 +6,7 @@ import { Endpoint } from "../transport/endpoint.ts";
 import type { Catalogue } from "./causes.ts";
 import { derive, missingWitnesses } from "./derive.ts";
 import { greet } from "./greeting.ts";
+import { inBatches } from "./order.ts";
 import { type PlannedTarget, withRelayCases } from "./plan.ts";
 import { type Case, caseName, isStreamed } from "./probe.ts";
 import { recheck } from "./recheck.ts";
@@ -15,7 +16,7 @@ import { onEveryRoute, trialsForRoutes } from "./routes.ts";
 import { runCase, toEnding } from "./run-case.ts";
 import { Session, type Setting } from "./session.ts";
 
-export interface TargetRunOptions extends Omit<Setting, "budget" | "pending">, Catalogue {
+export interface TargetRunOptions extends Omit<Setting, "budget" | "pending" | "planned">, Catalogue {
   /** Plans the same model and selection on another route, whose dialect may have other cases. */
   replan(route: Provider, model: string): PlannedTarget;
   standing?(measured: Measured): Standing | undefined;
@@ -34,7 +35,7 @@ export async function runTarget(planned: PlannedTarget, options: TargetRunOption
   if (!(endpoint instanceof Endpoint))
     return endAll({ verdict: { outcome: "no-key", summary: `Set ${endpoint.missing}.` } });
 
-  const setting: Setting = { ...options, budget: { left: planned.budget }, pending: new Set() };
+  const setting: Setting = { ...options, planned: planned.cases, budget: { left: planned.budget }, pending: new Set() };
   // Another route has the same variables, and those are set.
   const sessionOn = (route: Provider) => new Session(network.endpoint(route, model) as Endpoint, setting);
   const session = await greet(sessionOn(provider), stream, sessionOn).catch(toEnding);
@@ -46,7 +47,7 @@ export async function runTarget(planned: PlannedTarget, options: TargetRunOption
   // Repeats have a budget of their own, so that they take no other case's requests.
   const budget = { left: Math.max(planned.budget, leastForRepeats) };
   const newSession = (trials: number) =>
-    new Session(session.endpoint, { ...setting, budget, trials: Math.max(trials, setting.trials) });
+    new Session(session.endpoint, { ...setting, budget, planned: [], trials: Math.max(trials, setting.trials) });
   const attemptIn =
     (used: Session, routeTrials = 1) =>
     async (each: Case) => {
@@ -90,11 +91,16 @@ function publish(target: PlannedTarget, finished: Finished, adaptations: string[
 }
 
 async function measure(
-  { cases, provider }: PlannedTarget,
+  target: PlannedTarget,
   attempt: (each: Case) => Promise<Finished>,
   options: TargetRunOptions,
   onPass?: (finished: Finished) => void,
 ): Promise<Finished[]> {
+  const { cases, provider } = target;
+  const priorities = {
+    waitingSince: (each: Case) => options.standing?.(measuredOn(target, each, options))?.waitingSince,
+    capped: options.network.options.maxRequests !== undefined,
+  };
   const verdicts = new Map<string, Finished>();
   const run = async (each: Case) => {
     const finished = await attempt(each);
@@ -107,16 +113,11 @@ async function measure(
   // A few cases at a time keep the connections busy, and leave whole verdicts behind if the run is cut short.
   const pool = new PQueue({ concurrency: provider.concurrency * 2 });
   for (let due = cases; due.length > 0 && !options.network.signal.aborted; ) {
-    for (const phase of inPhases(due)) await pool.addAll(phase.map((each) => () => run(each)));
+    for (const batch of inBatches(due, priorities)) await pool.addAll(batch.map((each) => () => run(each)));
     due = [...new Map([...verdicts.values()].flatMap(missing).map((each) => [caseName(each), each])).values()];
   }
 
   const reached = [...verdicts.values()].filter((finished) => missing(finished).length === 0);
   const rank = ({ case: each }: Finished) => options.probes.indexOf(each.probe) * cases.length + cases.indexOf(each);
   return reached.sort((one, other) => rank(one) - rank(other)).map((raw) => derive(raw, verdicts, options));
-}
-
-function inPhases(cases: Case[]): Case[][] {
-  const phaseOf = ({ probe }: Case) => (probe.readsRelays ? 3 : probe.provokes ? 2 : probe.passive ? 1 : 0);
-  return [0, 1, 2, 3].map((phase) => cases.filter((each) => phaseOf(each) === phase));
 }

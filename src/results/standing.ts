@@ -9,6 +9,8 @@ export interface Standing extends Pick<Result, "status" | "outcome"> {
   trials?: FaultTrials;
   /** A result with no verdict would fail the run, so it is tried again too. */
   mustBeDecided?: boolean;
+  /** Set where the last run did not reach the case: the time of its last verdict, or 0 if it has none. */
+  waitingSince?: number;
 }
 
 /** A case, and the endpoint that it is measured on. */
@@ -35,7 +37,11 @@ export function standingsIn({ cases }: History): (measured: Measured) => Standin
   return (measured) => {
     const known = byKey.get(caseKey(measured));
     if (!known || !isSameEndpoint(known.result, measured)) return undefined;
-    return { status: known.result.status, outcome: known.result.outcome, trials: known.trials };
+    const { status, outcome } = known.result;
+    const latest = known.lapse ?? known.result;
+    const wasReached = latest.status !== "error" && latest.outcome !== "not-run";
+    const waitingSince = wasReached ? undefined : Date.parse(known.verdicts.at(-1)?.lastConfirmed ?? "") || 0;
+    return { status, outcome, trials: known.trials, waitingSince };
   };
 }
 

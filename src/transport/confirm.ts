@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import { type Conversation, user } from "../conversation/conversation.ts";
+import type { Exchange } from "../conversation/exchange.ts";
 import type { Outage } from "../dialects/errors.ts";
 import { crashIn } from "./crashes.ts";
 import { doubtAbout } from "./doubt.ts";
@@ -45,7 +46,7 @@ export class Confirmer {
     private readonly lane: Lane,
   ) {}
 
-  async send(request: Sendable, { reservation, met }: Scope): Promise<Attempt> {
+  async send(request: Sendable, { reservation, met }: Scope): Promise<Attempt & Pick<Exchange, "wasResent">> {
     let previous: { doubt: string; attempt: Attempt; alone: boolean } | undefined;
     for (let round = 1; ; round++) {
       const metBefore = [...met];
@@ -54,7 +55,8 @@ export class Confirmer {
         : await this.#track(request, reservation);
       if (previous) this.sender.troubles.retried(previous.attempt, attempt);
       const doubt = doubtAbout(attempt, request.conversation);
-      if (doubt === undefined) return attempt;
+      // Trouble that met a known-good request too was an outage, and says nothing of this one.
+      if (doubt === undefined) return { ...attempt, wasResent: previous?.attempt.problem && met.has(previous.doubt) };
       if (attempt.problem && isRefusal(attempt.problem)) this.#refusedAt = attempt.endedAt;
 
       const cameAgain = doubt === previous?.doubt;

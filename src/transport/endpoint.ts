@@ -52,6 +52,7 @@ export class Endpoint {
       sentTo: { provider: this.provider.name, model: this.model },
       streamed,
       relay: attempt.relay,
+      wasResent: attempt.wasResent,
       served: { ...reply.served, requestId: requestId ?? reply.served.requestId },
       http: { request: text, status: http?.status ?? 0, reply: http?.bytes ?? new Uint8Array(), curl, sentAt, endedAt },
     };
