@@ -112,9 +112,17 @@ async function measure(
 
   // A few cases at a time keep the connections busy, and leave whole verdicts behind if the run is cut short.
   const pool = new PQueue({ concurrency: provider.concurrency * 2 });
-  for (let due = cases; due.length > 0 && !options.network.signal.aborted; ) {
-    for (const batch of inBatches(due, priorities)) await pool.addAll(batch.map((each) => () => run(each)));
-    due = [...new Map([...verdicts.values()].flatMap(missing).map((each) => [caseName(each), each])).values()];
+  const planned = new Map(cases.map((each) => [caseName(each), each]));
+  while (!options.network.signal.aborted) {
+    // A verdict that waits for a witness would be lost if a quota ran out first.
+    const witnesses = new Map([...verdicts.values()].flatMap(missing).map((each) => [caseName(each), each]));
+    const due = [...(witnesses.size > 0 ? witnesses : planned)].filter(([name]) => !verdicts.has(name));
+    const [batch] = inBatches(
+      due.map(([name, each]) => planned.get(name) ?? each),
+      priorities,
+    );
+    if (!batch) break;
+    await pool.addAll(batch.map((each) => () => run(each)));
   }
 
   const reached = [...verdicts.values()].filter((finished) => missing(finished).length === 0);

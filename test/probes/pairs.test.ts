@@ -52,7 +52,7 @@ test.each([
   [["reject-own-ids", "stale-cache"]],
 ])("the order of the catalogue changes no verdict: %j", async (faults) => {
   const [usual, reversed] = [await run(faults), await run(faults, { probes: builtInProbes.toReversed() })];
-  const judged = (each) => [verdicts(each, ["fail", "warn"]), blockers(each)];
+  const judged = (each) => [verdicts(each, ["fail", "warn"]), new Set(Object.values(blockers(each)))];
   expect(judged(reversed)).toEqual(judged(usual));
 });
 

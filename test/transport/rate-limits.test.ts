@@ -99,7 +99,7 @@ test.each([
 });
 
 test("a named wait is kept, and one request goes first after it", async () => {
-  const run = await suite(fixedWindow(20, retryAfter).gate, {}, { probe: ["pairing"] });
+  const run = await suite(fixedWindow(6, retryAfter).gate, {}, { probe: ["pairing"] });
   const after = run.served.filter(({ now }) => now > minute);
   expect(run.refused.filter(({ now }) => now > run.refused[0].now + 10 && now < minute)).toEqual([]);
   expect(after[1].now - after[0].now).toBeGreaterThanOrEqual(latencyMs - 5);
