@@ -77,7 +77,7 @@ export async function execute(config: Config, options: RunOptions, upstream?: Up
       config.sameModel &&
       Object.fromEntries(Object.entries(config.sameModel).map(([name, ids]) => [name, ids.map(publicModel)])),
     fromConfig: true,
-    catalogue: config.probes.map(({ id }) => id),
+    catalogue: config.probes.filter(({ readsRelays }) => !readsRelays || network.upstream).map(({ id }) => id),
     probes: config.probes.filter(({ id }) => ran.has(id)),
     defects: defectTexts(results, config.probes, catalogueFor(config.probes)),
     results,

@@ -132,7 +132,7 @@ test("a gateway that ends every stream after its token counts has no finish reas
   const later = await behind((text, { stream }) => (stream && streams++ > 0 ? unended(text) : text));
   const run = await probe(
     { baseUrl: later, concurrency: 1 },
-    { probe: ["arguments:streamed", "finish-reason:streamed"] },
+    { probe: ["arguments:streamed", "finish-reason:streamed", "stream-crash"] },
   );
   expect(verdicts(run, ["fail", "warn"])).toEqual({ "stream-crash": "fail broken" });
 });

@@ -9,10 +9,10 @@ const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
  * to timer. `gate` sees each request first, and may return a reply of its own or a function to call when it is served.
  */
 export async function inVirtualTime({ gate, latencyMs = 1000 }, work) {
-  const { post } = http;
+  const { sendHttp } = http;
   let underWay = 0;
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance", "Date"], now: 1_800_000_000_000 });
-  const spy = vi.spyOn(http, "post").mockImplementation(async (request) => {
+  const spy = vi.spyOn(http, "sendHttp").mockImplementation(async (request) => {
     await wait(5);
     const own = gate({ ...request, now: performance.now() - began });
     if (own?.status) {
@@ -20,7 +20,7 @@ export async function inVirtualTime({ gate, latencyMs = 1000 }, work) {
       return { headers: {}, ...own, bytes: Buffer.from(JSON.stringify(own.body ?? {})) };
     }
     underWay++;
-    const reply = await post(request).finally(() => underWay--);
+    const reply = await sendHttp(request).finally(() => underWay--);
     await wait(latencyMs - 5);
     own?.(reply);
     return reply;
