@@ -31,5 +31,7 @@ function readDotEnv(file: string): NodeJS.ProcessEnv {
     throw error instanceof UsageError ? error : refuse(`cannot be read: ${(error as NodeJS.ErrnoException).code}.`);
   }
   if (text.includes("\0")) throw refuse("is not UTF-8 text. Save it as UTF-8.");
-  return parseEnv(text);
+  // Node 20 takes a line with no "=", even one of spaces, as the start of the next line's name.
+  const entries = Object.entries(parseEnv(text.replace(/\r\n?/g, "\n")));
+  return Object.fromEntries(entries.map(([name, value]) => [name.split("\n").at(-1)?.trim(), value]));
 }

@@ -14,7 +14,8 @@ export interface Offer {
 /** The hosts that serve a model. Throws `Failure`. */
 export function listHosts(listed: Listed, model: string): Promise<Offer[]> {
   const path = `/models/${model.replace(/[^/:]+/g, encodeURIComponent)}/endpoints`;
-  return lookUp(listed, { path, what: "The model's hosts" }, readOffers);
+  const ifAbsent = "Check the model's id, and that the endpoint is a router such as OpenRouter.";
+  return lookUp(listed, { path, what: "The model's hosts", ifAbsent }, readOffers);
 }
 
 function readOffers(body: Json): Offer[] | undefined {

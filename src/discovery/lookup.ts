@@ -17,13 +17,21 @@ export interface Listed {
   network: Network;
 }
 
+interface Lookup {
+  path: string;
+  /** The subject of "cannot be listed". */
+  what: string;
+  /** What to do when the server has no such list. */
+  ifAbsent?: string;
+}
+
 const attempts = 3;
 const longestWaitMs = 60_000;
 
-/** Gets the JSON at `path`, and returns what `read` makes of it. Throws `Failure`, which says that `what` is lacking. */
+/** Gets the JSON at `path`, and returns what `read` makes of it. Throws `Failure`. */
 export async function lookUp<Value>(
   listed: Listed,
-  { path, what }: { path: string; what: string },
+  { path, what, ifAbsent }: Lookup,
   read: (body: Json) => Value | undefined,
 ): Promise<Value> {
   const { access, network } = listed;
@@ -43,7 +51,8 @@ export async function lookUp<Value>(
     const status = "status" in reply && !isServed ? `HTTP ${reply.status}, ` : "";
     const said = status + clip(oneLine(network.scrub(problem.message.slice(0, 4000))), 300).replace(/\.$/, "");
     const outcome = isRefusal(problem) ? "request-refused" : (problem.kind as Outage);
-    throw new Failure(outcome, `${what} cannot be listed: ${said}.${adviceOn(problem, access)}`, said);
+    const advice = ifAbsent && "status" in reply && reply.status === 404 ? ` ${ifAbsent}` : adviceOn(problem, access);
+    throw new Failure(outcome, `${what} cannot be listed: ${said}.${advice}`, said);
   }
 }
 

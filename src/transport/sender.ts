@@ -174,7 +174,7 @@ export class Sender {
     // A limit on one model, or one that only a large request meets, need not hold up the provider's other requests.
     const othersGetThrough = ++this.#limits.count > 3 && lane.served > this.#limits.laneServed + 3;
     // A router names the host whose limit it passes on. The key's own limit names none.
-    const isHostsOwn = this.#pin !== undefined && attempt.problem?.upstream !== undefined;
+    const isHostsOwn = this.#pin !== undefined && Boolean(attempt.problem?.upstream);
     if (isLarge || othersGetThrough || isHostsOwn) {
       slot.release();
       return this.wait(askedMs || Math.max(backoffMs(limitedMs), 1000), "its rate limit");

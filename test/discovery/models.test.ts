@@ -148,6 +148,14 @@ test(".env supplies only what the config names and the environment lacks, and it
   expect(JSON.stringify(run)).not.toContain("plum-4417");
 });
 
+test.each(["A=1\n  \nKEY=k", "A=1\n  # the lab\n  KEY = k # old", "My keys\nKEY='k'", "A=1\rKEY=k\r"])(
+  "the key is read from %j",
+  (text) => {
+    const config = configOf({ groq: { models: "m", apiKeyEnv: "KEY" } }, [], "test");
+    expect(withDotEnv({ ...config, dotEnv: join(folder({ ".env": text }), ".env") }, {})).toEqual({ KEY: "k" });
+  },
+);
+
 test("a folder named .env is no file of variables", () => {
   const dotEnv = join(scratch(), ".env");
   mkdirSync(dotEnv);
