@@ -5,6 +5,7 @@ import { groupsOf } from "./cases.ts";
 import { defectIn, defectText } from "./findings.ts";
 import type { Report } from "./model.ts";
 import { caseName, hostName, labelled, readingText } from "./wording.ts";
+import { isDependable } from "./workarounds.ts";
 import { element, markup, xmlDeclaration } from "./xml.ts";
 
 /** As with the exit code, only what nobody expected turns a test red. A `warn` passes, with its summary as output. */
@@ -31,9 +32,7 @@ function testCase(result: Result, classname: string, report: Report) {
       `Defect ${defect.id}: ${report.probes.get(result.probe)?.outcomes[result.outcome]?.title ?? defect.title}`,
     message,
     result.cause,
-    ...result.remedies
-      .filter(({ worked, tries }) => worked && !tries?.wrong)
-      .map(({ advice }) => `Workaround: ${advice}`),
+    ...result.remedies.filter(isDependable).map(({ advice }) => `Workaround: ${advice}`),
     defect?.remedy && `Remedy: ${defect.remedy}`,
   ]
     .filter(Boolean)

@@ -11,11 +11,15 @@ export interface Workaround {
   advice: string;
   /** The share of its tries that worked, from 0 to 1. */
   rate: number;
+  dependable: boolean;
   /** Where it was tried, and how that went. */
   record: string;
 }
 
 type Trial = Remedy & { result: Result };
+
+/** A request that goes through when sent again was refused the first time, so `resend` is always a matter of luck. */
+export const isDependable = ({ id, worked, tries }: Remedy): boolean => worked && !tries?.wrong && id !== "resend";
 
 /** The most dependable first. */
 export function workaroundsFor({ cases }: Finding): Workaround[] {
@@ -23,9 +27,10 @@ export function workaroundsFor({ cases }: Finding): Workaround[] {
   return groupsOf(trials, ({ id }) => id)
     .map((alike) => {
       const { worked, total } = count(alike);
-      return { id: alike[0].id, advice: alike[0].advice, rate: worked / total, record: recordOf(alike) };
+      const [{ id, advice }] = alike;
+      return { id, advice, rate: worked / total, dependable: alike.every(isDependable), record: recordOf(alike) };
     })
-    .sort((a, b) => b.rate - a.rate);
+    .sort((a, b) => Number(b.dependable) - Number(a.dependable) || b.rate - a.rate);
 }
 
 function count(trials: Trial[]): { worked: number; total: number } {
@@ -54,5 +59,6 @@ export function bestWorkaround(finding: Finding): string {
   if (isOfClient(finding.cases[0].result)) return "";
   const [best] = workaroundsFor(finding);
   if (!best?.rate) return "No workaround is known.";
-  return best.rate < 1 ? `${best.advice} That worked in ${Math.floor(best.rate * 100)}% of tries.` : best.advice;
+  if (best.dependable) return best.advice;
+  return `${best.advice} That ${best.rate < 1 ? `worked in ${Math.floor(best.rate * 100)}% of tries` : "works only at times"}.`;
 }

@@ -122,6 +122,18 @@ test("findings go by defect: three probes share one, and one probe shows two", a
   });
 });
 
+test.each([
+  [{ resend: [1, 0], edit: [1, 0] }, "Try edit. |"],
+  [{ edit: [6, 4], resend: [6, 3] }, "Try resend. That worked in 50% of tries."],
+  [{ edit: [1, 1], resend: [1, 0] }, "Try resend. That works only at times."],
+  [{ edit: [1, 1] }, "No workaround is known."],
+])("a host's workaround is the most dependable of %o", async (tried, expected) => {
+  const remedies = Object.entries(tried).map(([id, [total, wrong]]) => {
+    return { id, advice: `Try ${id}.`, worked: wrong < total, tries: { total, wrong } };
+  });
+  expect(read(await published(runOf(1, [result("a", "fail", { remedies })])), "index.md")).toContain(expected);
+});
+
 test("the page of a finding whose target was removed claims no fix", async () => {
   const out = await published(runOf(1, [result("a", "fail")]));
   await publish(runOf(2, [result("b", "pass")]), out, {});

@@ -127,9 +127,9 @@ function Remedies({ finding }: { finding: ReportedFinding }) {
   return (
     <>
       <Heading id="remedies">Remedies</Heading>
-      {workarounds.map(({ id, advice, rate, record }) => (
+      {workarounds.map(({ id, advice, rate, dependable, record }) => (
         <p class="remedy">
-          <Mark status={rate === 1 ? "pass" : rate > 0 ? "warn" : "fail"} />
+          <Mark status={dependable ? "pass" : rate > 0 ? "warn" : "fail"} />
           <span>
             <Prose text={advice} /> <code>{id}</code>
             <small>{record}</small>
