@@ -127,9 +127,10 @@ async function attempt(
 async function judge(target: Target, option: Option): Promise<Verdict<"honoured" | "ignored" | "documented">> {
   const found = await repeat(target, async (which) => {
     const { conversation } = await withoutOption(target, option, which);
-    return attempt(target, { ...conversation, ...option.setting }, option);
+    return { ...(await attempt(target, { ...conversation, ...option.setting }, option)), which };
   });
-  const twin = await withoutOption(target, option, 0);
+  // The model may treat the two prompts differently, so the twin has the prompt of a trial that counted.
+  const twin = await withoutOption(target, option, found.trials.seen[0]?.which ?? 0);
   const obeysAnyway = option.isObeyed(twin.turn.calls);
   const experiment = {
     ...found,

@@ -64,3 +64,15 @@ describe("a model that makes one call a turn", () => {
     expect((await run(fault))["valid-history"]).toBe("untestable no-parallel-calls");
   });
 });
+
+test("a call that the model makes unforced is no sign that a required call is honoured", async () => {
+  const upstream = await simulate("ignore-tool-choice");
+  // As SmolLM3 does on Ollama: one greeting gets an empty reply, and the other a call.
+  const { baseUrl } = await serve(async (sent, response) => {
+    const text = sent.text.replace("Say hello, briefly.", "Call the get_code tool.");
+    const { status, bytes } = await forward({ ...sent, text }, upstream);
+    reply(response, status, String(bytes).replace("Hello!", ""));
+  });
+  const run = await probe({ baseUrl }, { probe: ["tool-choice:required"] });
+  expect(verdicts(run)["tool-choice:required"]).toBe("inconclusive weak-model");
+});
