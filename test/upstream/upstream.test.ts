@@ -68,6 +68,51 @@ test.each([
   expect(evidence.changed).toMatchObject([{ field, received: "nothing" }]);
 });
 
+const inReplies = (change) => async (body, forward) => {
+  const reply = await (await forward(body)).json();
+  for (const { message } of reply.choices ?? []) change(message);
+  return Response.json(reply, { status: reply.error ? 400 : 200 });
+};
+const inMessages = (change) => editing(({ messages }) => void messages.forEach(change));
+
+test.each([
+  [
+    "relay:calls",
+    "fail ids-shared",
+    "tool-order",
+    inMessages((each) => each.tool_calls?.forEach((call) => Object.assign(call, { id: "a" }))),
+  ],
+  [
+    "relay",
+    "fail content-lost",
+    "signature-replay:text-plus-call",
+    inMessages((each) => each.tool_calls && delete each.content),
+  ],
+  [
+    "relay:replies",
+    "fail reply-changed",
+    "signature-replay:text-plus-call",
+    inReplies((each) => each.tool_calls && delete each.content),
+  ],
+  [
+    "relay:reasoning",
+    "warn reasoning-lost",
+    "tool-order",
+    inMessages((each) => delete each.reasoning_content),
+    "glm-5",
+  ],
+  [
+    "reasoning-replay",
+    "fail not-forwarded",
+    "reasoning-replay",
+    inReplies((each) => delete each.reasoning_content),
+    "deepseek-v4",
+  ],
+])("%s ends in %s", async (name, verdict, asked, relay, models = gemini) => {
+  const found = problems(await through(relay, [asked], { models }));
+  expect(found).toEqual({ [name]: verdict });
+});
+
 test("a mistranslation that the upstream refuses is a fail", async () => {
   const relay = editing((body) => (body.tool_choice === "required" ? { ...body, tool_choice: "any" } : body));
   const run = await through(relay, ["tool-choice"]);
