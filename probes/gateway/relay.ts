@@ -76,7 +76,12 @@ const watches: Record<string, Watch> = {
       ["content-lost", about("calls")],
     ],
   },
-  results: { named: "requests with results", concerns: hasCalls, faults: [["content-lost", about("results")]] },
+  results: {
+    named: "requests with results",
+    concerns: hasCalls,
+    // A result that went with its call is that call's loss.
+    faults: [["content-lost", (each, { relay }) => about("results")(each) && !relay?.differences.some(about("calls"))]],
+  },
   options: {
     named: "requests with a tool option or a token cap",
     concerns: ({ conversation: each }) => each.toolChoice ?? each.maxTokens ?? each.parallelCalls === false,

@@ -103,7 +103,11 @@ const overruns = (exchange: Exchange): boolean =>
 async function askUnder(target: Target, maxTokens: number | undefined) {
   const [first, last] = [newCode(), newCode()];
   const exchange = await target.send({ ...askToStore({ text: `${first} ${filler(150)} ${last}` }), maxTokens });
-  return { exchange, begun: showsCall(exchange) || mentions(exchange, first), whole: mentions(exchange, last) };
+  return {
+    exchange,
+    begun: target.exact || showsCall(exchange) || mentions(exchange, first),
+    whole: mentions(exchange, last),
+  };
 }
 
 /** Half a call may come as a call or as text. A server that withholds it still counts its tokens. */

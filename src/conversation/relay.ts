@@ -17,6 +17,7 @@ export type Subject =
   | "calls"
   | "call-ids"
   | "results"
+  | "images"
   | "pairing"
   | "error-flag"
   | "reasoning"
@@ -35,6 +36,9 @@ export type Subject =
   | "reply-calls"
   | "reply-integers"
   | "stop-reason";
+
+/** The loss of these does not change what the simulated model does. */
+export const unseenByModel: Subject[] = ["signature", "reasoning", "retry"];
 
 /** One thing that left the gateway otherwise than it came. */
 export interface Difference {

@@ -1,5 +1,5 @@
 import type { Exchange } from "../conversation/exchange.ts";
-import type { Difference } from "../conversation/relay.ts";
+import { type Difference, type Subject, unseenByModel } from "../conversation/relay.ts";
 import { isKnownAs } from "../defects/subjects.ts";
 import type { Verdict } from "./probe.ts";
 
@@ -16,5 +16,6 @@ export function differencesBehind(
   if (known.length > 0) return known;
   // Otherwise, whatever sets the trial apart from its control.
   const inTwin = twin?.relay?.differences.map(({ subject }) => subject);
-  return all.filter(({ subject }) => (inTwin ? !inTwin.includes(subject) : subject === "refusal"));
+  const isApart = (subject: Subject) => inTwin && !inTwin.includes(subject) && !unseenByModel.includes(subject);
+  return all.filter(({ subject }) => subject === "refusal" || isApart(subject));
 }

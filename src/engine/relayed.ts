@@ -3,20 +3,26 @@
 
 import { withoutParticulars } from "../conversation/crash.ts";
 import type { Exchange } from "../conversation/exchange.ts";
-import type { Subject } from "../conversation/relay.ts";
+import { type Subject, unseenByModel } from "../conversation/relay.ts";
 import { isKnownAs } from "../defects/subjects.ts";
 import { observed } from "./experiment.ts";
 import { defectIn, type Finished, isAccusation, statusOf } from "./result.ts";
 
 const blamesModel = ["weak-model", "not-shown", "thin-evidence", "no-tool-call", "no-parallel-calls"];
 const wasRefused = ["unsupported", "replay-refused"];
-/** The loss of these does not change what the simulated model does. */
-const unseenByModel: Subject[] = ["signature", "reasoning", "retry"];
 
 const faultOf = ({ verdict, log }: Finished) => verdict.experiment?.fault?.exchange ?? log.at(-1);
 const lossesIn = ({ relay }: Exchange) => relay?.differences.filter(({ lacking }) => !lacking) ?? [];
 const refusalIn = (exchange?: Exchange) =>
   exchange?.relay?.refusal && withoutParticulars(exchange.relay.refusal.message);
+
+/** Whether an accusation is about this loss. */
+function reports(accusation: Finished, subject: Subject): boolean {
+  const { differences } = accusation.verdict;
+  if (differences) return differences[0]?.subject === subject;
+  const shows = faultOf(accusation)?.relay?.differences.some((each) => each.subject === subject);
+  return Boolean(shows) && isKnownAs(subject, defectIn(accusation));
+}
 
 /** One target's verdicts, in which each loss is reported once, and none is put down to the model. */
 export function settle(all: Finished[]): Finished[] {
@@ -24,7 +30,7 @@ export function settle(all: Finished[]): Finished[] {
   const once = all.map((finished) => {
     const subject = finished.verdict.differences?.[0]?.subject;
     // That a damaged signature is accepted says less than that the gateway tried again.
-    const reporter = subject && subject !== "retry" && own.find((other) => isKnownAs(subject, defectIn(other)));
+    const reporter = subject && subject !== "retry" && own.find((other) => reports(other, subject));
     return reporter ? blockedBy(reporter, finished) : finished;
   });
 
@@ -44,9 +50,7 @@ export function settle(all: Finished[]): Finished[] {
     const subjects = finished.log
       .flatMap(lossesIn)
       .flatMap(({ subject }) => (unseenByModel.includes(subject) ? [] : subject));
-    const reports = (other: Finished) => (subject: Subject) =>
-      isKnownAs(subject, defectIn(other)) || other.verdict.differences?.[0]?.subject === subject;
-    const reporter = accusations.find((other) => subjects.some(reports(other)));
+    const reporter = accusations.find((other) => subjects.some((subject) => reports(other, subject)));
     if (reporter) return blockedBy(reporter, finished);
     return statusOf(finished) === "inconclusive" ? unexplained(finished) : finished;
   });

@@ -10,7 +10,7 @@ import { newView, type Session } from "./session.ts";
 /** So many requests miss the second of two equal routes once in 128 runs. */
 const leastRequests = 8;
 /** The chance that a case never meets the rarest route. */
-const missChance = 0.001;
+const missChance = 0.004;
 const mostTrials = 60;
 
 /** How many trials a case needs to meet every route that the session has met. 1 where there is only one. */
@@ -19,14 +19,14 @@ export async function trialsForRoutes(session: Session, streamed: boolean): Prom
   const lacking = Math.max(leastRequests - target.received().length, 0);
   await Promise.allSettled(Array.from({ length: lacking }, (_, set) => sendOpening(target, oneCall, set + 2)));
   // Streamed and plain replies may name the same route in different ways.
-  const shares = [false, true].flatMap((mode) => sharesOf(target.inMode(mode).received()));
-  const rarest = Math.min(1, ...shares);
+  const samples = [false, true].map((mode) => target.inMode(mode).received()).sort((a, b) => b.length - a.length);
+  const rarest = Math.min(1, ...(samples.map(sharesOf).find(({ length }) => length > 1) ?? []));
   return rarest === 1 ? 1 : Math.min(Math.ceil(Math.log(missChance) / Math.log(1 - rarest)), mostTrials);
 }
 
 function sharesOf(exchanges: Exchange[]): number[] {
   const served = exchanges.filter(({ relay, refusal }) => relay?.route && !refusal);
-  const routes = groupBy(served, ({ relay, served }) => JSON.stringify([relay?.route, served.upstream, served.model]));
+  const routes = groupBy(served, ({ relay, served }) => JSON.stringify([relay?.route, served.upstream]));
   return [...routes.values()].map(({ length }) => length / served.length);
 }
 

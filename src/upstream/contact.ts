@@ -12,12 +12,16 @@ import { publicPath } from "./keys.ts";
 const providerOf = ({ provider }: Addressed) => JSON.stringify([provider.name]);
 const targetOf = ({ provider, model }: Addressed) => JSON.stringify([provider.name, model]);
 
+const optionalSettings = ["temperature", "reasoning_effort", "thinking", "stream_options", "max_tokens"];
+
 export class Contact {
   /** Providers and targets of which a request has arrived. */
   readonly #reached = new Set<string>();
   readonly #stopped = new Map<string, Failure>();
   /** What the simulated model has said, as it came out of a gateway. A cache may repeat it. */
   readonly #answers = new Set<string>();
+
+  readonly #refusedSettings = new Set<string>();
 
   constructor(private readonly url: string) {}
 
@@ -36,12 +40,22 @@ export class Contact {
     }
     // It never got as far as the gateway.
     if (attempt.problem?.kind === "unreachable" && !attempt.http) return;
+    if (this.#mayAdapt(request, attempt)) return;
     const untried = [providerOf(request), targetOf(request)].find((key) => !this.#reached.has(key));
     // Once contact is made, a gateway may refuse a request by itself or answer from its cache.
     if (!untried && (!answer || this.#answers.has(answer) || strays.some(({ reply }) => reply))) return;
     const failure = new Failure("upstream-not-reached", this.#explain(attempt, strays));
     this.#stopped.set(untried ?? targetOf(request), failure);
     throw failure;
+  }
+
+  /** A gateway may itself refuse a setting of canary's, as LiteLLM does a temperature for GPT-5. That costs nothing. */
+  #mayAdapt(request: Addressed, { problem }: Attempt): boolean {
+    const setting = problem?.kind === "refused" && optionalSettings.find((name) => problem.message.includes(name));
+    const key = `${targetOf(request)} ${setting}`;
+    if (!setting || this.#refusedSettings.has(key)) return false;
+    this.#refusedSettings.add(key);
+    return true;
   }
 
   #explain({ problem, http }: Attempt, strays: Arrival[]): string {

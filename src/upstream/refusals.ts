@@ -30,6 +30,8 @@ function refusedField({ refusal }: Observed): string | undefined {
 export function refusalDifferences(sentBody: unknown, arrival: Observed): Difference[] {
   const field = refusedField(arrival);
   if (!field) return [];
-  const [sent = nothing, received = nothing] = [sentBody, arrival.body].map((body) => fieldAt(body, field));
+  // A path into the upstream's messages means nothing in another protocol.
+  const absent = field.includes(".") ? "a valid form of it" : nothing;
+  const [sent = absent, received = nothing] = [sentBody, arrival.body].map((body) => fieldAt(body, field));
   return [{ subject: "refusal", field, sent, received }];
 }

@@ -42,10 +42,8 @@ export function replyDifferences({ dialect, sent, received, arrival }: Sides, ou
 
 function callDifferences(given: upstream.Call, at: number, delivered: Call[]): Difference[] {
   const args = parseJson(given.args);
-  // A gateway may give the upstream a function with one string in place of a free-form tool.
-  const inputs = [given.args, ...(isObject(args) ? Object.values(args) : [])];
   const isIntact = (call: Call) =>
-    call.freeform ? inputs.includes(call.argumentsText) : isDeepStrictEqual(call.arguments ?? {}, args);
+    call.freeform ? isSameCall(call, given) : isDeepStrictEqual(call.arguments ?? {}, args);
   if (delivered.some(isIntact)) return [];
   const field = `the reply's call ${at + 1}`;
   const call = delivered[at];

@@ -25,7 +25,13 @@ export const holds = (whole: string, text: string): boolean => squeezed(whole).i
 const textsOf = (result: upstream.Result) => [...result.texts, ...result.texts.flatMap(upstream.unwrap)].join("\n");
 
 export function contentDifferences(sides: Sides): Difference[] {
-  return [...lostTexts(sides), ...toolDifferences(sides), ...callDifferences(sides), ...resultDifferences(sides)];
+  return [
+    ...lostTexts(sides),
+    ...toolDifferences(sides),
+    ...callDifferences(sides),
+    ...resultDifferences(sides),
+    ...lostImages(sides),
+  ];
 }
 
 function lostTexts({ dialect, sent, sentBody, received }: Sides): Difference[] {
@@ -34,17 +40,19 @@ function lostTexts({ dialect, sent, sentBody, received }: Sides): Difference[] {
   const visible = [...messages.map(upstream.textOf), ...results].join("\n");
   const reasoning = upstream.every("reasoning", messages).map(({ text }) => text);
   const all = [...reasoning, visible].join("\n");
-  const textsIn = (step: Step): [Subject, string | undefined][] => {
+  const newestPrompt = sent.messages.findLastIndex(({ role }) => role === "user");
+  const textsIn = (step: Step, at: number): [Subject, string | undefined][] => {
     if (step.role === "results") {
       const contents = step.results.flatMap(({ content }) => content).filter((part) => typeof part === "string");
       return [...contents.map((text): [Subject, string] => ["results", text]), ["text", step.text]];
     }
     if (step.role !== "assistant") return [[step.role === "system" ? "system" : "text", step.text]];
     const turn = dialect.read(step.wire);
-    // Signed reasoning is followed by its signature.
+    // Signed reasoning is followed by its signature. That of a finished or a scripted turn may be dropped.
+    const isDue = turn.signatures.length === 0 && !sent.scripted && at > newestPrompt;
     return [
       ["text", turn.text],
-      ["reasoning", turn.signatures.length === 0 ? turn.reasoning : undefined],
+      ["reasoning", isDue ? turn.reasoning : undefined],
     ];
   };
   const system = (sent.system ?? []).map((text): [Subject, string] => ["system", text]);
@@ -72,7 +80,7 @@ function toolDifferences({ sent, sentBody, received }: Sides): Difference[] {
     const theirs = counterpart(tool, received);
     if (!theirs) return [{ subject: "tools", field, sent: shown(tool.name), received: nothing }];
     if (isDeepStrictEqual(theirs.schema, tool.parameters)) return [];
-    const schema = (JSON.stringify(theirs.schema) ?? "").toLowerCase();
+    const schema = stringsIn(theirs.schema).join("\n").toLowerCase();
     const lost = stringsIn(tool.parameters).find(
       (text) => !text.startsWith("#") && !schema.includes(text.toLowerCase()),
     );
@@ -93,15 +101,19 @@ export const theirCallText = ({ name, args }: upstream.Call): string => callText
 
 /** The simulator rounds large integers where it reads arguments as an object, so both sides are rounded. */
 const rounded = (args: string): unknown => (parseJson(args) ? JSON.parse(args) : {});
-export const isSameCall = (ours: Call, theirs: upstream.Call) =>
-  isDeepStrictEqual(rounded(ours.argumentsText), rounded(theirs.args));
+
+export function isSameCall(ours: Call, { args }: upstream.Call): boolean {
+  // A gateway may give the upstream a function with one string in place of a free-form tool.
+  if (ours.freeform) return [args, ...stringsIn(parseJson(args))].includes(ours.argumentsText);
+  return isDeepStrictEqual(rounded(ours.argumentsText), rounded(args));
+}
 
 const sentCalls = ({ dialect, sent }: Sides): Call[] =>
   sent.messages.flatMap((step) => (step.role === "assistant" ? dialect.read(step.wire).calls : []));
 
 function callDifferences(sides: Sides): Difference[] {
   const { sentBody, received } = sides;
-  const fieldOf = (call: Call) => fieldWith(sentBody, stringsIn(call.arguments)[0] ?? call.name) ?? "calls";
+  const fieldOf = (call: Call) => fieldWith(sentBody, stringsIn(call.arguments)[0] ?? call.argumentsText) ?? "calls";
   const ours = sentCalls(sides);
   const left = upstream.every("call", received.messages);
   const unmatched = ours.filter((call) => {
@@ -126,7 +138,7 @@ function callDifferences(sides: Sides): Difference[] {
   const [first] = ours;
   if (!shared || !first || repeated(ours.map(({ id }) => id))) return lost;
   const ids = first.id ? "calls with ids of their own" : "calls without ids";
-  const field = fieldWith(sentBody, first.id ?? first.name) ?? "calls";
+  const field = fieldOf(first);
   return [{ subject: "call-ids", field, sent: ids, received: `calls that share the id ${shown(shared)}` }, ...lost];
 }
 
@@ -167,4 +179,17 @@ function resultDifferences({ sent, sentBody, received, arrival }: Sides): Differ
       },
     ];
   });
+}
+
+/** An image may move to a message of its own, where the upstream takes none in a result. */
+function lostImages({ sent, received: { messages } }: Sides): Difference[] {
+  const ours = sent.messages
+    .flatMap((step) => (step.role === "results" ? step.results : []))
+    .flatMap(({ content }) => content);
+  const theirs = [
+    ...upstream.every("image", messages),
+    ...upstream.every("result", messages).flatMap(({ images }) => images),
+  ];
+  if (theirs.length > 0 || ours.every((part) => typeof part === "string")) return [];
+  return [{ subject: "images", field: "the image in a result", sent: "an image", received: "no image" }];
 }

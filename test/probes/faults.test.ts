@@ -242,11 +242,14 @@ test("the tables cover every fault, and every finding but those that have tests 
     [],
   );
   const tripped = Object.values(table).flatMap(([expected]) => expected);
-  const possible = builtInProbes.flatMap(({ id, outcomes }) =>
-    Object.keys(outcomes)
-      .filter((outcome) => outcomes[outcome].status !== "pass")
-      .map((outcome) => `${id} ${outcome}`),
-  );
+  // test/upstream has the outcomes of the probes that read relays.
+  const possible = builtInProbes
+    .filter(({ readsRelays }) => !readsRelays)
+    .flatMap(({ id, outcomes }) =>
+      Object.keys(outcomes)
+        .filter((outcome) => outcomes[outcome].status !== "pass")
+        .map((outcome) => `${id} ${outcome}`),
+    );
   // test/shapes has a table of its own for these.
   const isBreach = (finding) => finding.split(" ")[1] in { ...eventBreaches, ...fieldBreaches };
   expect(possible.filter((finding) => !tripped.includes(finding) && !isBreach(finding))).toEqual([

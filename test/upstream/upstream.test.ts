@@ -77,12 +77,6 @@ const inMessages = (change) => editing(({ messages }) => void messages.forEach(c
 
 test.each([
   [
-    "relay:calls",
-    "fail ids-shared",
-    "tool-order",
-    inMessages((each) => each.tool_calls?.forEach((call) => Object.assign(call, { id: "a" }))),
-  ],
-  [
     "relay",
     "fail content-lost",
     "signature-replay:text-plus-call",
@@ -111,6 +105,21 @@ test.each([
 ])("%s ends in %s", async (name, verdict, asked, relay, models = gemini) => {
   const found = problems(await through(relay, [asked], { models }));
   expect(found).toEqual({ [name]: verdict });
+});
+
+test("parallel calls under one id are a fail, also where the upstream takes them", async () => {
+  const relay = editing(({ contents }) => {
+    for (const { functionCall } of contents.flatMap(({ parts }) => parts)) if (functionCall) functionCall.id = "same";
+  });
+  const run = await through(relay, ["signature-replay:parallel"], { dialect: "gemini", models: gemini });
+  expect(problems(run)).toEqual({ "relay:calls": "fail ids-shared" });
+});
+
+test("a gateway may refuse an optional setting of the first request", async () => {
+  const refusal = () =>
+    Response.json({ error: { message: "This model does not support temperature=0." } }, { status: 400 });
+  const run = await through((body, forward) => ("temperature" in body ? refusal() : forward(body)), ["tool-order"]);
+  expect(verdicts(run)).toEqual({ "tool-order": "pass pairs-by-id" });
 });
 
 test("a mistranslation that the upstream refuses is a fail", async () => {
