@@ -60,6 +60,9 @@ export class Contact {
 
   #explain({ problem, http }: Attempt, strays: Arrival[]): string {
     const unknown = strays.find(({ method, sent }) => method === "POST" && sent.status === 404);
+    if (!problem && strays.some(({ reply }) => reply)) {
+      return "The simulated upstream was asked something, but not canary's prompt, so the answer may be a real vendor's. Nothing more was sent. Check where the gateway routes this model, and that it passes the prompt on.";
+    }
     const said = clip(oneLine(maskKeys(problem?.message.slice(0, 2000) ?? "")), 300).replace(/\.$/, "");
     const what = unknown
       ? `The gateway asked the simulated upstream for ${publicPath(unknown.path)}, which no vendor serves.`

@@ -23,8 +23,8 @@ export class Relays {
 
   describe(request: Addressed, attempt: Attempt, arrivals: Arrival[]): Relay {
     const { provider, model, conversation, streamed, text } = request;
-    // A gateway may also send a copy elsewhere, or ask another model about the request. The answer is in one of them.
-    const arrival = arrivals.findLast(({ reply }) => reply) ?? arrivals.at(-1);
+    // A gateway may also send a copy elsewhere, or ask another model about the request. The one that counts ended as the client's did.
+    const arrival = arrivals.findLast(({ reply, refusal }) => (attempt.problem ? refusal : reply)) ?? arrivals.at(-1);
     const [first] = arrivals;
     if (!arrival || !first) return { hops: [], differences: [] };
 

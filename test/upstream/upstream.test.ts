@@ -252,3 +252,33 @@ test.each(["70000", "localhost", "1.2.3.4:x"])("%s is no address to listen on", 
   const { code, stderr } = await canary(["probe", "--simulate-upstream", address]);
   expect([code, stderr]).toEqual([2, expect.stringContaining("PORT or HOST:PORT")]);
 });
+
+test("faults that only the upstream shows stay in history, replay, and end when they are mended", async () => {
+  let isFaulty = true;
+  const { baseUrl, port } = await startGateway(async (body, forward) => {
+    const first = await forward(isFaulty && body.tool_choice === "required" ? { ...body, tool_choice: "any" } : body);
+    return first.ok || !isFaulty ? first : forward(dummied(body)).then((second) => (body.tool_choice ? first : second));
+  });
+  const cwd = scratch();
+  const upstream = ["--simulate-upstream", String(port)];
+  const failures = async () => {
+    const cases = "tool-choice:required,signature-corrupt,relay:retries";
+    const { stdout } = await canary(
+      ["probe", "--base-url", baseUrl, "--model", gemini, "--probe", cases, "--json", ...upstream],
+      { cwd },
+    );
+    return verdicts(JSON.parse(stdout), ["fail", "inconclusive", "error"]);
+  };
+  const replays = async () => {
+    const { stdout } = await canary(["replay", "reports/repro", "--json", ...upstream], { cwd });
+    return JSON.parse(stdout).results.map(({ holds }) => holds);
+  };
+  expect(await failures()).toEqual({
+    "tool-choice:required": "fail mistranslated",
+    "relay:retries": "fail silent-retry",
+  });
+  expect(await replays()).toEqual([true, true, true]);
+  isFaulty = false;
+  expect(await replays()).toEqual([false, false, false]);
+  expect(await failures()).toEqual({});
+});
