@@ -14,8 +14,9 @@ export function differencesBehind(
   const all = trial.relay?.differences ?? [];
   const known = all.filter(({ subject }) => isKnownAs(subject, defect));
   if (known.length > 0) return known;
-  // Otherwise, whatever sets the trial apart from its control.
+  // Otherwise the field that the upstream refused, or whatever sets the trial apart from its control.
   const inTwin = twin?.relay?.differences.map(({ subject }) => subject);
   const isApart = (subject: Subject) => inTwin && !inTwin.includes(subject) && !unseenByModel.includes(subject);
-  return all.filter(({ subject }) => subject === "refusal" || isApart(subject));
+  const refused = all.filter(({ subject }) => subject === "refusal");
+  return refused.length > 0 ? refused : all.filter(({ subject }) => isApart(subject));
 }

@@ -23,8 +23,9 @@ export function fieldWith(body: unknown, text: string): string | undefined {
 }
 
 /** The first field with such a name, and its value in JSON. */
-export function fieldNamed(body: unknown, names: RegExp): { field: string; value: string } | undefined {
-  const found = [...fieldsIn(body)].find(({ path, value }) => value != null && names.test(String(path.at(-1))));
+export function fieldNamed(body: unknown, names: RegExp | string): { field: string; value: string } | undefined {
+  const isNamed = (name: string) => (typeof names === "string" ? name === names : names.test(name));
+  const found = [...fieldsIn(body)].find(({ path, value }) => value != null && isNamed(String(path.at(-1))));
   return found && { field: pathText(found.path), value: shown(found.value) };
 }
 

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Difference } from "../conversation/relay.ts";
 import { isObject } from "../json.ts";
 import type { Observed } from "../simulator/index.ts";
-import { fieldAt, nothing } from "./fields.ts";
+import { fieldAt, fieldNamed, nothing } from "./fields.ts";
 
 /** Probes draw these on purpose, and the signature probes judge those that come unprovoked. */
 const aboutReasoning = /signature|encrypted content|must be passed back|start with a thinking block|^Item /i;
@@ -23,7 +23,7 @@ export function isMistranslated(sentBody: unknown, dialect: string, arrival: Obs
 }
 
 function refusedField({ refusal }: Observed): string | undefined {
-  const [, quoted, leading] = /Unknown name "([^"]+)": |^([\w.]+): /.exec(refusal?.message ?? "") ?? [];
+  const [, quoted, leading] = /Unknown name "([^"]+)"|^([\w.]+): /.exec(refusal?.message ?? "") ?? [];
   return refusal?.particulars.param ?? quoted ?? leading;
 }
 
@@ -32,6 +32,8 @@ export function refusalDifferences(sentBody: unknown, arrival: Observed): Differ
   if (!field) return [];
   // A path into the upstream's messages means nothing in another protocol.
   const absent = field.includes(".") ? "a valid form of it" : nothing;
-  const [sent = absent, received = nothing] = [sentBody, arrival.body].map((body) => fieldAt(body, field));
+  const [sent = absent, received = nothing] = [sentBody, arrival.body].map(
+    (body) => fieldAt(body, field) ?? fieldNamed(body, field)?.value,
+  );
   return [{ subject: "refusal", field, sent, received }];
 }

@@ -82,7 +82,7 @@ function toolDifferences({ sent, sentBody, received }: Sides): Difference[] {
     if (isDeepStrictEqual(theirs.schema, tool.parameters)) return [];
     const schema = stringsIn(theirs.schema).join("\n").toLowerCase();
     const lost = stringsIn(tool.parameters).find(
-      (text) => !text.startsWith("#") && !schema.includes(text.toLowerCase()),
+      (text) => !/^(#|https?:)/.test(text) && !schema.includes(text.toLowerCase()),
     );
     if (lost === undefined) return [];
     return [
@@ -182,14 +182,18 @@ function resultDifferences({ sent, sentBody, received, arrival }: Sides): Differ
 }
 
 /** An image may move to a message of its own, where the upstream takes none in a result. */
-function lostImages({ sent, received: { messages } }: Sides): Difference[] {
-  const ours = sent.messages
-    .flatMap((step) => (step.role === "results" ? step.results : []))
-    .flatMap(({ content }) => content);
+function lostImages({ sent, sentBody, received: { messages } }: Sides): Difference[] {
+  const holders = sent.messages.flatMap((step): { image?: string; role?: string }[] =>
+    step.role === "results" ? step.results : [step],
+  );
   const theirs = [
     ...upstream.every("image", messages),
     ...upstream.every("result", messages).flatMap(({ images }) => images),
   ];
-  if (theirs.length > 0 || ours.every((part) => typeof part === "string")) return [];
-  return [{ subject: "images", field: "the image in a result", sent: "an image", received: "no image" }];
+  return holders.flatMap(({ image }): Difference[] => {
+    if (!image || theirs.length > 0) return [];
+    return [
+      { subject: "images", field: fieldWith(sentBody, image) ?? "the image", sent: "an image", received: "no image" },
+    ];
+  });
 }
