@@ -59,6 +59,8 @@ function judgedBy(
 ): Exchange[] {
   if (!probe.passive) return [];
   if (experiment?.fault) return experiment.trials.misses.slice(0, trialsPerRepeat).map(({ exchange }) => exchange);
+  // These may rest on refused requests alone.
+  if (probe.readsRelays) return experiment?.trials.seen.slice(0, trialsPerRepeat).map(({ exchange }) => exchange) ?? [];
   const received = session.target(newView(streamed)).received();
   return received.filter(({ refusal }) => !refusal).slice(0, 40);
 }

@@ -32,7 +32,6 @@ beforeAll(async () => {
       env,
     });
     [run, exitCode] = [JSON.parse(stdout), code];
-    writeFileSync("/tmp/gateway-scratch/all.json", stdout); // DEBUG
     if (isWhole) keepExample(join(cwd, "reports/example"));
   } finally {
     await Promise.all(starts.map(({ value }) => value?.close()));
