@@ -35,5 +35,12 @@ export function refusalDifferences(sentBody: unknown, arrival: Observed): Differ
   const [sent = absent, received = nothing] = [sentBody, arrival.body].map(
     (body) => fieldAt(body, field) ?? fieldNamed(body, field)?.value,
   );
-  return [{ subject: "refusal", field, sent, received }];
+  return [
+    {
+      subject: "refusal",
+      field,
+      sent,
+      received: sent === received ? `${received}, which the upstream refuses` : received,
+    },
+  ];
 }
