@@ -53,6 +53,7 @@ function signatureDifference(sent: Output, replay: Replay): Difference | undefin
     sent: signedText(sent),
     returned: back ? signedText(back) : "nothing in its place",
     effect: "the model goes on without the reasoning of that step",
+    withReasoning: sent.type === "reasoning" && sent.text !== "",
   });
 
   if (sent.type !== "reasoning") {
@@ -95,9 +96,9 @@ const joinedText = (parts: { text: string }[]) => parts.map(({ text }) => text).
 function reasoningDifference(replay: Replay): Difference | undefined {
   const { source, stepParts } = replay;
   const sent = joinedText(readableParts(source));
-  if (!sent || signedParts(source).length > 0 || stepParts.length === 0) return undefined;
+  if (!sent || signedParts(source).length > 0) return undefined;
   // A client that gives each call a message of its own repeats the reasoning in each.
-  const blocks = only("reasoning", { parts: stepParts });
+  const blocks = only("reasoning", { parts: stepParts.length > 0 ? stepParts : replay.modelParts });
   const back = joinedText(blocks).trim();
   if (back === sent || blocks.some(({ text }) => text.trim() === sent)) return undefined;
   const what = !back ? "did not come back" : sent.includes(back) ? "came back only in part" : "came back changed";

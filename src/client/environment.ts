@@ -1,7 +1,7 @@
 // The command's environment: canary's address and made-up keys, and no real key or address of a provider's.
 
 import { presets } from "../config/presets.ts";
-import { maskCredentials, redacted } from "../secrets/key-like.ts";
+import { isWord, maskCredentials, redacted } from "../secrets/key-like.ts";
 import { prompt } from "./scenarios.ts";
 import { vendors } from "./vendors.ts";
 
@@ -37,12 +37,15 @@ function isKey([name, value]: [string, string]): boolean {
 
 const entriesOf = (env: NodeJS.ProcessEnv) => Object.entries(env as Environment);
 
-/** Masks the inherited keys, and whatever is certainly a key. The client may have read either from a file. */
+/** Masks inherited keys and addresses, and whatever is certainly a key. The client may have read them from a file. */
 export function keyMasker(inherited: NodeJS.ProcessEnv): (text: string) => string {
   const keys = entriesOf(inherited)
-    .filter((entry) => isKey(entry) || accountName.test(entry[0]))
+    .filter(
+      (entry) => isKey(entry) || accountName.test(entry[0]) || (addressName.test(entry[0]) && URL.canParse(entry[1])),
+    )
     .map(([, value]) => value.trim())
-    .filter(({ length }) => length >= 8)
+    // A password such as "postgres" also stands in paths and messages.
+    .filter((value) => value.length >= 8 && !isWord(value))
     .sort((a, b) => b.length - a.length);
   return (text) => maskCredentials(keys.reduce((rest, key) => rest.replaceAll(key, redacted), text));
 }

@@ -19,7 +19,11 @@ export interface Difference {
   advice?: string;
   /** It is in the model's own turn, so assembling a stream may have caused it. */
   inTurn?: boolean;
+  /** It is in a signed block whose text is readable reasoning. */
+  withReasoning?: boolean;
 }
+
+export const defectOf = ({ defect, probe }: Difference): DefectId => defect ?? probe;
 
 export interface Fault extends Difference {
   scenario: string;

@@ -8,7 +8,7 @@ import { isObject } from "../json.ts";
 import { only } from "../simulator/index.ts";
 import { compareCalls } from "./compare-calls.ts";
 import { compareTurn, isSameSignature, readableParts, signedParts } from "./compare-turn.ts";
-import type { Difference, Fault, Judgement } from "./fault.ts";
+import { type Difference, defectOf, type Fault, type Judgement } from "./fault.ts";
 import type { ClientProbeId } from "./probes.ts";
 import { Replay } from "./replay.ts";
 import { type Round, roundsBefore, type Stage } from "./stage.ts";
@@ -28,7 +28,8 @@ export function judge(stage: Stage, vendor: Vendor): Judgement {
       exercised.add("client-model-switch");
       found = earlier.flatMap((source) => foreignSignatures(source, round));
     } else if (stage.replays.includes(round)) {
-      for (const probe of round.request ? earlier.flatMap(exercisedBy) : []) exercised.add(probe);
+      for (const probe of round.request ? earlier.flatMap((source) => exercisedBy(source, round)) : [])
+        exercised.add(probe);
       found = judgeReplay(round, vendor);
     }
     faults.push(...found.map((each) => ({ ...each, round, scenario: stage.scenario.id })));
@@ -36,9 +37,9 @@ export function judge(stage: Stage, vendor: Vendor): Judgement {
   return { faults, exercised };
 }
 
-function exercisedBy(source: Round): ClientProbeId[] {
+function exercisedBy(source: Round, { text }: Round): ClientProbeId[] {
   const arose: Partial<Record<ClientProbeId, unknown>> = {
-    "client-order": source.lookups.length > 1 && source.lookups.every(({ fetched }) => fetched),
+    "client-order": source.lookups.length > 1 && source.lookups.every(({ value }) => text.includes(value)),
     "client-signature": signedParts(source).length,
     "client-reasoning": readableParts(source).length,
     "client-calls": true,
@@ -61,22 +62,19 @@ function judgeReplay(round: Round, vendor: Vendor): Found[] {
     const replay = request && new Replay(source, request, dialect);
     return replay ? [...compareTurn(replay), ...compareCalls(replay)].map((each) => ({ ...each, source })) : [];
   });
-  const linted = lint(round, vendor).map((each) => ({ ...fromLint(each), source: after as Round }));
-  const weighed = compared.map((found): Found => {
-    const rule = linted.find(
-      ({ defect, outcome }) => outcome === "refused" && defect === (found.defect ?? found.probe),
-    );
-    const isRefused =
-      rule || (!found.defect && refusedFor[found.probe]?.test(refusal?.message ?? "") && !hasRule(found));
-    if (found.outcome !== "tolerated" || !isRefused) return found;
-    return { ...found, outcome: "refused", path: rule?.path ?? found.path, advice: rule?.advice };
-  });
-  /** Where lint names the cause of a refusal, another difference in the same probe is not it. */
-  function hasRule({ probe }: Found): boolean {
-    return linted.some((each) => each.probe === probe && each.outcome === "refused");
-  }
-  const isTold = ({ defect }: Found) => weighed.some((found) => (found.defect ?? found.probe) === defect);
-  return [...weighed, ...linted.filter((each) => !isTold(each))];
+  const linted = lint(round, vendor).map((each) => ({ ...fromLint(each, round), source: after as Round }));
+  const problems = linted.filter(({ outcome }) => outcome === "refused");
+  const weighed = compared.map((found) => weigh(found, problems, refusal?.message));
+  return [...weighed, ...linted.filter(({ defect }) => !weighed.some((found) => defectOf(found) === defect))];
+}
+
+/** A difference is only tolerated, unless lint or the simulator says that the vendor refuses it. */
+function weigh(found: Found, problems: Difference[], refusal = ""): Found {
+  if (found.outcome !== "tolerated") return found;
+  const problem = problems.find(({ defect }) => defect === defectOf(found));
+  if (problem) return { ...found, outcome: "refused", path: problem.path, advice: problem.advice };
+  const hasOtherCause = found.defect || problems.some(({ probe }) => probe === found.probe);
+  return !hasOtherCause && refusedFor[found.probe]?.test(refusal) ? { ...found, outcome: "refused" } : found;
 }
 
 /** Lint's other warnings guess at what the reply held, which the comparison knows. */
@@ -87,16 +85,18 @@ function lint({ body, dialect, request, after }: Round, vendor: Vendor): Diagnos
   return [...problems, ...warnings.filter(({ defect }) => defect === "client-layout")];
 }
 
-function fromLint({ severity, defect, path, message, cause, fix }: Diagnostic): Difference {
+function fromLint({ severity, rule, defect, path, message, cause, fix }: Diagnostic, round: Round): Difference {
+  // Google's own SDK keeps a content for each streamed call. A 400 is reported for that (googleapis/go-genai#692).
+  const isDisputed = rule === "calls-split" && round.dialect === "gemini" && !round.refusal;
   return {
     probe: defect === "client-signature" || defect === "client-reasoning" ? defect : "client-calls",
     defect,
-    outcome: severity === "problem" ? "refused" : "tolerated",
+    outcome: severity === "problem" && !isDisputed ? "refused" : "tolerated",
     summary: message,
     path,
     sent: "a reply that the vendor takes back as it is",
     returned: message,
-    effect: "stricter hosts of the same protocol do not",
+    effect: "some of its routes, or other hosts of the protocol, answer 400",
     advice: `${cause} ${fix}`,
   };
 }

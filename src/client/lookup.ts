@@ -40,8 +40,6 @@ export class Lookup {
   readonly value = uniqueWord("value");
   /** The client has asked for the value. */
   fetched = false;
-  /** It was held, and its sibling finished meanwhile. */
-  overtaken = false;
   readonly #faster: Lookup | undefined;
   readonly #asked: Promise<void>;
   #markAsked = () => {};
@@ -58,7 +56,6 @@ export class Lookup {
     if (this.#faster && !this.fetched) {
       const siblingDone = this.#faster.#asked.then(() => sleep(headStartMs));
       await Promise.race([siblingDone, sleep(longestHoldMs, undefined, { ref: false })]);
-      this.overtaken = this.#faster.fetched;
     }
     this.fetched = true;
     this.#markAsked();

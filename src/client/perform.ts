@@ -37,6 +37,7 @@ export function byCommand(command: string[], inherited: NodeJS.ProcessEnv, patie
       wait(patienceMs);
       stage.on("request", () => (stage.requests.length > mostRequests ? resolve("endless") : wait(patienceMs)));
       stage.on("end", () => stage.isAnswered || wait(Math.min(patienceMs, afterRefusalMs)));
+      if (signal.aborted) resolve("interrupted");
       signal.addEventListener("abort", () => resolve("interrupted"));
     });
     const ending = await Promise.race([

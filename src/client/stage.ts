@@ -4,6 +4,7 @@ import { EventEmitter } from "node:events";
 import {
   type Behaviour,
   claudeThinks,
+  every,
   type Observed,
   only,
   type Request,
@@ -26,6 +27,15 @@ export interface Round extends Observed {
 export const roundsBefore = ({ after }: Round): Round[] => (after ? [...roundsBefore(after), after] : []);
 
 const isAnswered = ({ after, reply, lookups }: Round) => Boolean(after && reply && lookups.length === 0);
+
+const offersTool = ({ request }: Round) => !request || Boolean(lookupTool(request));
+const openingOf = (round: Round) => roundsBefore(round)[0] ?? round;
+
+/** A request without the tool that only quotes the loop, as for a title, is no part of it. */
+function isPartOfLoop({ request, after }: Round): boolean {
+  if (request && lookupTool(request)) return true;
+  return Boolean(after) && (!request || every("result", request.messages).length > 0);
+}
 
 /** Emits `request` for each request that it is sent, and `end` when the tool loop is answered or refused. */
 export class Stage extends EventEmitter {
@@ -61,14 +71,14 @@ export class Stage extends EventEmitter {
 
   /** A title or summary may be asked for in mid-loop, with the history and without the tool. */
   get replays(): Round[] {
-    const offers = ({ request }: Round) => !request || lookupTool(request);
-    return this.rounds.filter(
-      (round) => round.after && (offers(round) || !this.rounds.some((it) => it.after === round.after && offers(it))),
-    );
+    const hasRival = ({ after }: Round) => this.rounds.some((other) => other.after === after && offersTool(other));
+    return this.rounds.filter((round) => round.after && (offersTool(round) || !hasRival(round)));
   }
 
-  get #isOver(): boolean {
-    return this.rounds.some((round) => isAnswered(round) && round.request && lookupTool(round.request));
+  /** Whether the conversation that a round belongs to has had its answer. */
+  #isOver(round: Round | undefined): boolean {
+    const answers = this.rounds.filter((each) => isAnswered(each) && offersTool(each));
+    return answers.some((answer) => round && openingOf(answer) === openingOf(round));
   }
 
   /** The newest round that a request has any trace of. */
@@ -85,7 +95,7 @@ export class Stage extends EventEmitter {
     const tool = lookupTool(request);
     const after = this.#continued(request);
     const step = this.scenario.steps[after ? roundsBefore(after).length + 1 : 0];
-    if (!tool || !step || this.#isOver) return { text: request.json ? "{}" : "The lookups are done." };
+    if (!tool || !step || this.#isOver(after)) return { text: request.json ? "{}" : "The lookups are done." };
 
     const last = new Lookup();
     const isParallel = step.calls === 2 && request.parallel;
@@ -108,10 +118,10 @@ export class Stage extends EventEmitter {
     this.requests.push(observed);
     const lookups = only("call", reply).flatMap(({ args }) => this.#lookups.get(JSON.parse(args).key) ?? []);
     const round: Round = { ...observed, dialect, lookups, after: this.#continued(request, text) };
-    const isPartOfLoop = round.after || (request && lookupTool(request));
-    if (isPartOfLoop) (this.#isOver ? this.laterTurns : this.rounds).push(round);
     this.emit("request");
-    if (round.after && lookups.length === 0 && (refusal || this.#isOver)) this.emit("end");
+    if (!isPartOfLoop(round)) return;
+    (this.#isOver(round) ? this.laterTurns : this.rounds).push(round);
+    if (round.after && (refusal || this.#isOver(round))) this.emit("end");
   }
 }
 

@@ -67,7 +67,8 @@ function diagnose(
     ];
   }
   if (stopped === "endless") return ["endless", `the command was stopped after ${requests.length} requests.`];
-  const when = isAnswered ? "after the answer" : `after reply ${roundsBefore(rounds.at(-1) as never).length + 1}`;
+  const replies = Math.max(...rounds.map((round) => roundsBefore(round).length + 1));
+  const when = isAnswered ? "after the answer" : `after reply ${replies}`;
   if (stopped) return ["timeout", `${when} the command sent nothing more, and ${ended}.`];
   if (failure) return ["crashed", `${when} the command ${ended}.`];
   if (!isAnswered) return ["unfinished", `${when} the command ${ended}, and did not send the results of its calls.`];

@@ -3,7 +3,7 @@
 import { gravityOf, type Result } from "../results/run.ts";
 import { clip } from "../text.ts";
 import { evidenceOf } from "./evidence.ts";
-import type { Fault, Judgement } from "./fault.ts";
+import { defectOf, type Fault, type Judgement } from "./fault.ts";
 import type { ClientProbeId, clientProbes } from "./probes.ts";
 
 type ClientProbe = (typeof clientProbes)[number];
@@ -21,21 +21,26 @@ export function verdictOn(probe: ClientProbe, judgements: Judgement[]): Verdict 
   const trouble = judgements.find((each) => each.trouble)?.trouble;
   if (trouble) return trouble;
   const isExercised = judgements.some(({ exercised }) => exercised.has(probe.id));
-  // Claude's readable reasoning stands or falls with its signed block.
-  const signedLoss = probe.id === "client-reasoning" && all.find(isSignedReasoningLoss);
-  const unreadRequest = !isExercised && all.find(({ round }) => !round.request);
-  const blocker = signedLoss || unreadRequest;
-  if (blocker) {
-    const blockedBy = { blockedBy: blocker.probe, blockedByDefect: blocker.defect ?? blocker.probe };
-    return { outcome: "blocked", summary: blocker.summary, ...blockedBy };
-  }
+  const blocker = all.find((fault) => blocks(fault, probe.id, isExercised));
+  if (blocker)
+    return {
+      outcome: "blocked",
+      summary: blocker.summary,
+      blockedBy: blocker.probe,
+      blockedByDefect: defectOf(blocker),
+    };
   const status = isExercised ? "pass" : "untestable";
   const [outcome = "", text] = Object.entries(probe.outcomes).find(([, each]) => each.status === status) ?? [];
   return { outcome, summary: `${text?.title}.` };
 }
 
-const isSignedReasoningLoss = ({ probe, sent }: Fault) =>
-  probe === "client-signature" && sent.startsWith('reasoning "');
+function blocks({ probe, withReasoning, round, source }: Fault, id: ClientProbeId, isExercised: boolean): boolean {
+  // Claude's readable reasoning stands or falls with its signed block.
+  if (id === "client-reasoning" && withReasoning) return true;
+  if (isExercised || id === "client-model-switch") return false;
+  // A request that breaks the protocol's schema cannot be compared, and one result has no order.
+  return !round.request || (id === "client-order" && probe === "client-calls" && source.lookups.length > 1);
+}
 
 /** What is lost from a streamed turn did not survive the stream. It stays one defect, and so one finding. */
 function concerns({ probe, inTurn, source }: Fault, id: ClientProbeId): boolean {
@@ -43,7 +48,8 @@ function concerns({ probe, inTurn, source }: Fault, id: ClientProbeId): boolean 
 }
 
 function accusation(worst: Fault, others: Fault[]): Verdict {
-  const { outcome, defect = worst.probe, summary, scenario, path, advice } = worst;
+  const { outcome, summary, scenario, path, advice } = worst;
+  const defect = defectOf(worst);
   const more = new Set(others.map((fault) => fault.summary).filter((other) => other !== summary));
   const where = `(${[path, `scenario ${scenario}`].filter(Boolean).join(", ")})`;
   const also = more.size > 0 ? `Also: ${[...more].slice(0, 3).join(" ")}` : "";

@@ -1,7 +1,7 @@
 // issue.md: one fault on one target, told to the people who can mend it, with nothing to look up elsewhere.
 
 import type { OutputFile } from "../results/folder.ts";
-import type { Evidence, Result } from "../results/run.ts";
+import { type Evidence, isOfClient, type Result } from "../results/run.ts";
 import { clip } from "../text.ts";
 import type { DatedCase } from "./cases.ts";
 import { contrastOf, differenceOf, replyFacts, upstreamMessages } from "./evidence.ts";
@@ -10,7 +10,7 @@ import { notices } from "./markdown.ts";
 import { block, fitForTracker, list, paragraphs, prose, section, text, unlinked } from "./markdown-syntax.ts";
 import type { Report } from "./model.ts";
 import { issuePath } from "./paths.ts";
-import { curlLine, variablesComment } from "./repro.ts";
+import { commandsFor, curlLine, variablesComment } from "./repro.ts";
 import * as say from "./wording.ts";
 
 /** In characters. Together they stay within what a tracker takes. */
@@ -46,7 +46,7 @@ function issueMarkdown(report: Report, { defect }: Finding, known: DatedCase, ev
     ]),
     contrast ? section("Expected", block(clip(contrast.expected, longest.line))) : "",
     contrast ? section("Actual", block(clip(contrast.actual, longest.line))) : "",
-    reproduction(evidence),
+    isOfClient(result) ? clientReproduction(report, result, evidence) : reproduction(evidence),
     ...messages(result, evidence),
     section(
       "Remedies",
@@ -71,6 +71,17 @@ function reproduction(evidence: Evidence): string {
     "Save this as `request.json`:",
     excerpt(trial.request, longest.request, "request.json", "json"),
     block(commands.filter(Boolean).join("\n"), "sh"),
+  );
+}
+
+function clientReproduction(report: Report, result: Result, { earlierReply = "", trial }: Evidence): string {
+  return section(
+    "To reproduce",
+    block(commandsFor(report, result, "site"), "sh"),
+    "The reply that the client was sent:",
+    excerpt(earlierReply, longest.message, "earlier-reply.txt"),
+    "Its request:",
+    excerpt(trial.request, longest.request, "request.json", "json"),
   );
 }
 

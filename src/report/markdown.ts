@@ -29,7 +29,8 @@ function heading(report: Report): string {
   return paragraphs("# Tool-call conformance", notices(report), `${counts}, as of ${say.day(report.updatedAt)}.`);
 }
 
-function ranking({ rankings }: Report, title: Title): string {
+function ranking(report: Report, title: Title): string {
+  const { heading, target } = say.rankingWords(report);
   const line = (model: string, host: RankedHost) => {
     const { row, place, headline } = host;
     const [finding] = row.findings;
@@ -41,14 +42,14 @@ function ranking({ rankings }: Report, title: Title): string {
       coverageText(row.coverage),
     ];
   };
-  const tables = rankings.flatMap(({ model, hosts }) => [
+  const tables = report.rankings.flatMap(({ model, hosts }) => [
     `### ${text(model)}`,
     table(
-      ["Place", "Host", "Worst defect", "Workaround and notes", "Measured"],
+      ["Place", target, "Worst defect", "Workaround and notes", "Measured"],
       hosts.map((host) => line(model, host)),
     ),
   ]);
-  return section("Which host to use", tables);
+  return section(heading, tables);
 }
 
 function findingList({ findings }: Report, title: Title): string {

@@ -40,6 +40,12 @@ export function labelled(name: string, { simulated, simulatedPeer, interrupted }
   return words.some(Boolean) ? `${name} (${words.filter(Boolean).join(", ")})` : name;
 }
 
+/** The targets of `canary client` are clients, and the vendor stands in the model's place. */
+export const rankingWords = ({ simulatedPeer }: Provenance) =>
+  simulatedPeer === "vendor"
+    ? { heading: "Clients, by vendor", target: "Client" }
+    : { heading: "Which host to use", target: "Host" };
+
 export const aboutSignatures =
   "A signature is an encrypted record of a model's reasoning. Gemini, Claude and others attach one to a tool call, and expect it back untouched in the next request.";
 

@@ -45,6 +45,8 @@ test("a fault is published like any other, held to a baseline, and fixed in hist
   const finding = read(cwd, "out/findings/client-reasoning.md");
   expect(finding).toContain("Simulated vendor.");
   expect(finding).toContain("canary client --as deepseek --name my-agent -- COMMAND");
+  const issue = read(cwd, "out/findings", /\((\S+issue\.md)\)/.exec(finding)[1]);
+  expect(issue).toMatch(/canary client --as.*"reasoning_content".*Its request/s);
   expect(read(cwd, "out/junit.xml")).toContain("<failure");
   expect(await canary(["replay", "out/findings/client-reasoning.md"], { cwd })).toMatchObject({
     code: 2,

@@ -44,6 +44,32 @@ describe.concurrent("a correct client", () => {
     expect(passed(run)).toBe("order signature calls text");
   });
 
+  test("may continue a stored response, and send only its results", async () => {
+    const { calls, results } = protocols["openai-responses"];
+    const run = await tested("openai", async ({ url, model }) => {
+      const tools = [{ type: "function", name: "lookup", parameters: schema }];
+      const send = async (fields) =>
+        (await fetch(`${url}/responses`, { method: "POST", body: JSON.stringify({ model, tools, ...fields }) })).json();
+      const fetched = async ({ id, args }) => ({
+        id,
+        value: await (await fetch(`${url}/lookup?key=${JSON.parse(args).key}`)).text(),
+      });
+      let { id, output } = await send({ input: prompt });
+      while (calls(output).length > 0) {
+        const input = results(await Promise.all(calls(output).map(fetched)));
+        ({ id, output } = await send({ input, previous_response_id: id }));
+      }
+    });
+    expect(passed(run)).toBe("order signature calls text");
+  });
+
+  test("may hold two conversations in one run", async () => {
+    const run = await tested("openai", async (scenario) => {
+      for (const stream of [false, true]) await agent("openai-chat", { ...scenario, stream });
+    });
+    expect(passed(run)).toBe("order calls text stream");
+  });
+
   test("may ask for titles before, during and after the loop, and start again", async () => {
     const chat = protocols["openai-chat"];
     const run = await tested("deepseek", async (scenario) => {
@@ -111,6 +137,7 @@ const faulty = [
   ["renames ids", "openai", "openai-chat", { ...eachOf("tool_calls", (call) => (call.id += "x")), results: (done) => done.map((each) => ({ ...each, id: `${each.id}x` })) }, { calls: "warn tolerated (call-ids)" }],
   ["adds an empty block", "anthropic", "anthropic", first(({ content }) => content.push({ type: "text", text: "" })), { calls: "fail refused (message-shape)" }],
   ["splits results", "google", "gemini", { layout: ([{ role, parts }]) => parts.map((part) => ({ role, parts: [part] })) }, { calls: "fail refused (layout)" }],
+  ["keeps a content for each call", "google", "gemini", { turn: (said) => said.push(...said.pop().parts.map((part) => ({ role: "model", parts: [part] }))) }, { calls: "warn tolerated (layout)" }],
   ["joins calls that have no index", "google-openai", "openai-chat", { stream: true, isNewCall: ({ index = 0 }, calls) => !calls[index] }, { stream: "fail refused" }],
   ["needs an index", "google-openai", "openai-chat", { stream: true, isNewCall: ({ index }, calls) => !calls[index.toFixed()] }, { stream: "fail unread" }],
 ];

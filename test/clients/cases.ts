@@ -56,6 +56,8 @@ export const cases = [
   opencode("openai", "openai"),
   opencode("anthropic", "anthropic"),
   opencode("google", "google"),
+  opencode("deepseek", "deepseek"),
+  opencode("openrouter", "openrouter"),
   opencode("google-chat", "google-openai", { ...callLost, stream: "warn tolerated (calls)" }),
   opencode("other-chat", "google-openai", { ...callLost, ...unsigned, stream: "fail refused (signature)" }),
 

@@ -13,7 +13,7 @@ import { installClients } from "./install.ts";
 const bin = join(root, "bin/canary.js");
 const out = mkdtempSync(join(tmpdir(), "canary-clients-"));
 const note =
-  "Each name gives the client's version and adapter. A client may take another path with its vendor's own host name.";
+  "Each name gives the client's version and adapter; test/clients/install.ts pins the rest. A client may take another path with its vendor's own host name.";
 let installation;
 
 beforeAll(async () => {
@@ -46,6 +46,7 @@ test.each(cases)("%s, with %s", async (name, vendor, [program, ...args], expecte
   const { stdout, stderr } = await isolated(["client", ...options, "--", installation[program] ?? program, ...args]);
   const run = JSON.parse(stdout || expect.fail(stderr));
   const summaries = run.results.flatMap(({ status, summary }) => (status === "pass" ? [] : summary));
+  expect(passed(run)).not.toBe("");
   expect(problems(run), [...new Set(summaries)].join("\n")).toEqual(expected);
 });
 

@@ -5,7 +5,7 @@ import { defectText } from "../findings.ts";
 import type { Report, ReportedFinding } from "../model.ts";
 import { findingPath, providerPath } from "../paths.ts";
 import { unmeasured } from "../unmeasured.ts";
-import { affectedText, closingText, firstFew, hostName } from "../wording.ts";
+import { affectedText, closingText, firstFew, hostName, rankingWords } from "../wording.ts";
 import { OneByOne, Page } from "./layout.tsx";
 import { Matrix } from "./matrix.tsx";
 import { Day, FindingLink, Heading, Prose, Section, Tag } from "./pieces.tsx";
@@ -29,7 +29,7 @@ export function FrontPage({ report, events }: { report: Report; events: Event[] 
         of <Day time={report.updatedAt} />.
       </p>
 
-      <Heading id="hosts">Which host to use</Heading>
+      <Heading id="hosts">{rankingWords(report).heading}</Heading>
       <p class="muted">
         {rows.length > 0
           ? "Each model's hosts, ranked by their worst defect. A host that was not measured enough has no place."

@@ -7,16 +7,10 @@ const [provider] = process.argv.slice(3);
 const mcp = [process.execPath, process.env.BIN_OF_CANARY, "client", "mcp", url];
 
 function opencode() {
-  const vendors = {
-    openai: {},
-    anthropic: {},
-    google: { baseURL: `${url}/v1beta` },
-    deepseek: {},
-    openrouter: {},
-  };
+  // NAME-chat is a provider of that name on the generic chat adapter.
   const id = provider.replace(/-chat$/, "");
   const generic = id === provider ? {} : { npm: "@ai-sdk/openai-compatible" };
-  const options = { baseURL: `${url}/v1`, apiKey: "made-up", ...(id === provider && vendors[id]) };
+  const options = { baseURL: `${url}/${provider === "google" ? "v1beta" : "v1"}`, apiKey: "made-up" };
   const config = {
     autoupdate: false,
     share: "disabled",
