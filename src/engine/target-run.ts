@@ -1,5 +1,6 @@
 import PQueue from "p-queue";
 import type { Provider } from "../config/provider.ts";
+import { versionedRoute } from "../config/routes.ts";
 import type { Result } from "../results/run.ts";
 import type { Measured, Standing } from "../results/standing.ts";
 import { Endpoint } from "../transport/endpoint.ts";
@@ -43,7 +44,7 @@ export async function runTarget(planned: PlannedTarget, options: TargetRunOption
 
   const { provider: route, writer } = session.endpoint;
   const target = route === provider ? planned : options.replan(route, model);
-  const moved = route === provider ? [] : [`used ${route.dialect} on another route, as the endpoint asked`];
+  const moved = route === provider ? [] : [noteOnMove(provider, route)];
   // Repeats have a budget of their own, so that they take no other case's requests.
   const budget = { left: Math.max(planned.budget, leastForRepeats) };
   const newSession = (trials: number) =>
@@ -82,6 +83,12 @@ export async function runTarget(planned: PlannedTarget, options: TargetRunOption
   setting.budget.left = budget.left = 0;
   await Promise.allSettled(setting.pending);
   return results;
+}
+
+function noteOnMove(from: Provider, to: Provider): string {
+  return to.baseUrl === versionedRoute(from)?.baseUrl
+    ? "added the version path that the base URL lacks"
+    : `used ${to.dialect} on another route, as the endpoint asked`;
 }
 
 function publish(target: PlannedTarget, finished: Finished, adaptations: string[], options: TargetRunOptions): Result {
