@@ -1,5 +1,7 @@
 import {
   askForCodes,
+  attemptOpening,
+  corroborate,
   defineProbe,
   isSignatureRefusal,
   NoVerdict,
@@ -81,7 +83,22 @@ function basic(target: Target): Promise<Verdict<Outcome>> {
 async function variant(target: Target, send: Replay, shared = send, basicMode = target): Promise<Verdict<Outcome>> {
   const first = await basic(basicMode).catch(() => undefined);
   if (first?.outcome === "single-use") throw new NoVerdict("blocked", first.summary, { blockedBy: "signature-replay" });
-  return judge(target, send, shared, first?.outcome === "rejected" || first?.outcome === "stripped");
+  const isRefused = first?.outcome === "rejected" || first?.outcome === "stripped";
+  return (isRefused && (await refusedAlike(target, send, first))) || judge(target, send, shared, isRefused);
+}
+
+/** Where every plain replay is refused, two more refusals of that kind need no new search for cause and remedies. */
+async function refusedAlike(
+  target: Target,
+  send: Replay,
+  basic: Verdict<Outcome>,
+): Promise<Verdict<Outcome> | undefined> {
+  if (!basic.experiment) return undefined;
+  const trial = async (which: number) => acceptance(await send(target, which));
+  const control = async () => ({ exchange: await attemptOpening(target, twoCalls, 0) });
+  const experiment = await corroborate(target, { trial, control }, basic.experiment);
+  const said = experiment?.fault?.exchange.refusal?.message;
+  return experiment && { ...basic, experiment, summary: `2 of 2 unchanged replays were refused. It said: ${said}` };
 }
 
 /** `shared` gives the first trial, where other probes need the same replay. */

@@ -15,7 +15,6 @@ import { startProgress } from "./progress.ts";
 import { prepareOutput } from "./publish.ts";
 import { openSource, type SourceOptions } from "./source.ts";
 import { confirmCost, findTargets, type Targets } from "./targets.ts";
-import { tuneForProbing } from "./tuning.ts";
 
 export interface Options extends SourceOptions, Selection, ConcludeOptions {
   hosts?: string[];
@@ -31,7 +30,7 @@ export interface Options extends SourceOptions, Selection, ConcludeOptions {
 
 export async function run(url: string | undefined, flags: Options): Promise<number> {
   const options = url === undefined ? flags : withUrl(url, flags);
-  tuneForProbing();
+
   const { config, close, partial } = await openSource(options);
   try {
     const targets = await findTargets(withLimits(withUpstreamAt(config, options.simulateUpstream), options), options);

@@ -9,7 +9,7 @@ import { type Finished, statusOf, trialsIn } from "./result.ts";
 import { newView, type Session } from "./session.ts";
 
 export async function runCase(session: Session, each: Case, streamed: boolean): Promise<Finished> {
-  const view = newView(streamed);
+  const view = { ...newView(streamed), provokes: each.probe.provokes };
   try {
     const { provider } = session.endpoint;
     if (!canRun(provider, each)) throw new NoVerdict("not-applicable", `Does not apply to ${provider.dialect}.`);

@@ -18,11 +18,14 @@ export interface Scope {
   reservation?: Reservation;
   /** Trouble that this case has met while the endpoint was working. */
   met: Set<string>;
+  /** The case rests on a single refusal, so that is sent again however often others have met it. */
+  provokes?: boolean;
 }
 
 type Send = (request: Sendable, reservation: Reservation | undefined) => Promise<Attempt>;
 
 const maxRounds = 4;
+const repeatsOfSteady = 4;
 const outageMs = 3000;
 /** Routers that shut for a while after an upstream's 400 have been seen to take 30 s. */
 const cooldownMs = 70_000;
@@ -37,6 +40,8 @@ export class Confirmer {
   /** When the latest request left that a model surely read. */
   #workedAt = -Infinity;
   #refusedAt = -Infinity;
+  /** How often each trouble came again when its request was resent. One that ever did not is never taken as steady. */
+  readonly #repeats = new Map<string, number>();
   readonly #underWay = new Set<{ since: number; done: Promise<unknown> }>();
   #check: { since: number; steady: Promise<boolean> } | undefined;
 
@@ -46,7 +51,7 @@ export class Confirmer {
     private readonly lane: Lane,
   ) {}
 
-  async send(request: Sendable, { reservation, met }: Scope): Promise<Attempt & Pick<Exchange, "wasResent">> {
+  async send(request: Sendable, { reservation, met, provokes }: Scope): Promise<Attempt & Pick<Exchange, "wasResent">> {
     let previous: { doubt: string; attempt: Attempt; alone: boolean } | undefined;
     for (let round = 1; ; round++) {
       const metBefore = [...met];
@@ -55,6 +60,7 @@ export class Confirmer {
         : await this.#track(request, reservation);
       if (previous) this.sender.troubles.retried(previous.attempt, attempt);
       const doubt = doubtAbout(attempt, request.conversation);
+      if (previous?.attempt.problem) this.#countRepeat(previous.doubt, doubt === previous.doubt);
       // Trouble that met a known-good request too was an outage, and says nothing of this one.
       if (doubt === undefined) return { ...attempt, wasResent: previous?.attempt.problem && met.has(previous.doubt) };
       if (attempt.problem && isRefusal(attempt.problem)) this.#refusedAt = attempt.endedAt;
@@ -64,11 +70,16 @@ export class Confirmer {
       const steady =
         cameAgain || attempt.relay?.refusal?.mistranslated || (await this.#worksAfter(attempt, reservation));
       if (steady) met.add(doubt);
-      if (steady && (previous || metBefore.includes(doubt))) return attempt;
+      const isKnown = metBefore.includes(doubt) || (!provokes && (this.#repeats.get(doubt) ?? 0) >= repeatsOfSteady);
+      if (steady && (previous || isKnown)) return attempt;
       if (round === maxRounds) this.sender.stop("overloaded", attempt);
       // A router may be answering this request with the trouble that another one caused.
       previous = { doubt, attempt, alone: !steady || isBusy(attempt) };
     }
+  }
+
+  #countRepeat(doubt: string, cameAgain: boolean): void {
+    this.#repeats.set(doubt, cameAgain ? (this.#repeats.get(doubt) ?? 0) + 1 : -Infinity);
   }
 
   async #track(request: Sendable, reservation: Reservation | undefined): Promise<Attempt> {

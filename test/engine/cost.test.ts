@@ -80,3 +80,11 @@ test.each([
   for (const { result, verdicts } of history.cases) if (verdicts.length > 0) unmeasured.delete(caseOf(result));
   expect([...unmeasured]).toEqual([]);
 });
+
+test.each(["strip-signatures", "reject-replays", "reject-own-ids"])(
+  "a refusal that is explained is not chased: %s",
+  async (fault) => {
+    const { usage } = await probe({ baseUrl: await simulate(fault), models });
+    expect(usage.requests).toBeLessThanOrEqual(250);
+  },
+);
