@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { root, scratch } from "../support/cli.ts";
+import { freePort } from "../support/launch.ts";
 import { simulate } from "../support/probing.ts";
 import { must, shell } from "../workflows/runner.ts";
 
@@ -67,15 +68,28 @@ test("the probe in the docs runs from providers.yaml and from the library, and i
   expect((await shell(`${check} typo.mjs`, installed)).stdout).toContain('"lots"');
 });
 
-test("the gateway guide's script fails for a gateway that swaps, and passes for one that does not", async () => {
-  const [script] = blocks("gateways.md", "sh");
-  writeFileSync(join(installed, "gateway.mjs"), readFileSync(new URL("gateway.js", import.meta.url)));
-  for (const [mode, code] of [
-    ["faithful", 0],
-    ["careless", 1],
-  ]) {
-    writeFileSync(join(installed, "my-gateway"), `#!/bin/sh\nexec node gateway.mjs ${mode}\n`, { mode: 0o755 });
-    const run = await shell(`{\n${script}\n} >log 2>&1`, installed);
-    expect(run.code, readFileSync(join(installed, "log"), "utf8")).toBe(code);
-  }
+test("the gateway guide's commands make a gate that a gateway passes until it swaps results", async () => {
+  const cwd = scratch();
+  const [port, upstreamPort] = await Promise.all([freePort(), freePort()]);
+  const [setUp, check] = blocks("gateways.md", "sh").map((script) => script.replaceAll("4000", port));
+  const [install, init, record, ...more] = setUp.replaceAll("\\\n", "").trim().split("\n");
+  expect(more).toEqual([]);
+  await must(`cp "${installed}"/canary-probe-*.tgz .; ${install}; ${init}`, cwd);
+  const config = join(cwd, "providers.yaml");
+  writeFileSync(config, readFileSync(config, "utf8").replaceAll("8787", upstreamPort));
+
+  const beside = (mode, command) =>
+    shell(
+      `node "${root}test/package/gateway.js" ${mode} ${port} ${upstreamPort} &
+      trap 'kill $!' EXIT
+      curl -s -o /dev/null --retry 30 --retry-connrefused --retry-delay 1 http://127.0.0.1:${port}/
+      ${command}`,
+      cwd,
+    );
+  const unchanged = await beside("faithful", `${record}\n${check}`);
+  expect(unchanged.code, unchanged.stdout + unchanged.stderr).toBe(0);
+  expect(await beside("careless", check)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("REGRESSION New: tool-order"),
+  });
 });

@@ -4,8 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { read, readJson } from "../results/runs.ts";
+import { read, readJson, result, runOf } from "../results/runs.ts";
 import { canary, root, scratch, startCanary } from "../support/cli.ts";
+import { freePort } from "../support/launch.ts";
 import { actionlint, must, runSteps, shell } from "./runner.ts";
 
 const examples = [...read(root, "docs/ci.md").matchAll(/```yaml\n(.*?)```/gs)].map(([, yaml]) => yaml);
@@ -72,6 +73,7 @@ test("the generated workflow and the documented ones pass actionlint", async () 
   const cwd = scratch();
   await must("git init --quiet", cwd);
   await canary(["init"], { cwd });
+  await canary(["init", "--gateway", "--start", './gateway --name "a: b"'], { cwd });
   mkdirSync(join(cwd, "vendor/canary"), { recursive: true });
   cpSync(join(root, "action.yml"), join(cwd, "vendor/canary/action.yml"));
   writeFileSync(join(cwd, ".github/workflows/action.yml"), actionExample);
@@ -104,6 +106,32 @@ test("the schedule is red on a change only, and always commits history and uploa
   expect(toolOrder(await repo.history())).toEqual([["pairs-by-id", "swapped"]]);
   expect((await must("git log --format=%s main", repo.remote)).match(/Record canary results/g)).toHaveLength(3);
   expect(JSON.stringify(await repo.history())).not.toContain(secrets["secrets.TOGETHER_API_KEY"]);
+});
+
+test("the gate is red for any fail until there is a baseline, and then for a new one", async () => {
+  const cwd = scratch();
+  cpSync(installed, cwd, { recursive: true });
+  cpSync(join(root, "test/package/gateway.js"), join(cwd, "gateway.mjs"));
+  const [port, upstreamPort] = await Promise.all([freePort(), freePort()]);
+  const start = `echo $$ > pid; exec node gateway.mjs "$MODE" ${port} ${upstreamPort}`;
+  await canary(["init", "--gateway", "--base-url", `http://127.0.0.1:${port}/v1`, "--start", start], { cwd });
+  writeFileSync(join(cwd, "providers.yaml"), read(cwd, "providers.yaml").replaceAll("8787", upstreamPort));
+  const { steps } = parse(read(cwd, ".github/workflows/canary-gate.yml")).jobs.gate;
+  const pullRequest = (MODE) =>
+    runSteps(steps, cwd, {}, { MODE }).finally(() => process.kill(Number(read(cwd, "pid"))));
+  const record = () => cpSync(join(cwd, "reports/latest.json"), join(cwd, "canary-baseline.json"));
+
+  const first = await pullRequest("careless");
+  expect(first.failed, first.log).toEqual(["Probe: 1"]);
+  expect(first.used).toContain("actions/upload-artifact");
+  record();
+  const fix = await pullRequest("faithful");
+  expect(fix, fix.log).toMatchObject({ failed: [], summary: expect.stringContaining("Fixed: tool-order") });
+  record();
+  expect(await pullRequest("careless")).toMatchObject({
+    failed: ["Probe: 1"],
+    summary: expect.stringContaining("Regression. New: tool-order"),
+  });
 });
 
 test("where canary-probe is not a dependency, the workflow says so and fetches nothing", async () => {
@@ -147,12 +175,18 @@ test("the GitLab pipeline publishes and commits, then turns red", async () => {
 test("the action builds itself from source, and no shell reads its arguments", async () => {
   const [source, cwd] = [scratch(), scratch()];
   await must('git ls-files -z | tar --null -T - -c | tar -x -C "$TO"', root, { TO: source });
+  writeFileSync(
+    join(cwd, "my baseline"),
+    JSON.stringify(runOf(1, [result("earlier", "pass", { model: "$(false);*" })])),
+  );
   const job = await runSteps(parse(read(root, "action.yml")).runs.steps, cwd, {
     "github.action_path": source,
     "inputs.args": `--base-url ${await simulator("pair-by-position")}\n--model $(false);* --probe tool-order\n`,
     "inputs.out": "my reports",
     "inputs.fail-on": "fail",
+    "inputs.baseline": "my baseline",
   });
+  expect(job.log).toContain("REGRESSION");
   expect(job, job.log).toMatchObject({ failed: ["Probe: 1"], outputs: { "exit-code": "1" } });
   expect(readJson(cwd, "my reports/latest.json").results[0]).toMatchObject({ model: "$(false);*", outcome: "swapped" });
 });
