@@ -61,7 +61,7 @@ function differencesOn(earlier: Result[], results: Result[]) {
   const gravity = { before: gravityByDefect(earlier), now: gravityByDefect(results) };
   const judged = results.flatMap((now) => {
     const compared = { before: byCase.get(caseIn(now)), now };
-    const kind = kindOf(compared, gravity);
+    const kind = standsInForKnown(compared, results) ? "spread" : kindOf(compared, gravity);
     if (!kind) return [];
     const defect = now.defect ?? compared.before?.defect ?? now.blockedByDefect;
     return [{ compared, kind, defect, regression: isRegression(compared, kind) }];
@@ -73,6 +73,12 @@ function differencesOn(earlier: Result[], results: Result[]) {
     const { kind, defect, regression } = alike[0];
     return { kind, defect, regression, cases: alike.map(({ compared }) => compared) as Some<ComparedCase> };
   });
+}
+
+/** `relay` leaves a loss to the probe that tests for it, and reports it itself in a run that leaves that probe out. */
+function standsInForKnown({ before, now }: ComparedCase, results: Result[]): boolean {
+  if (now.probe !== "relay" || !isProblem(now) || !before?.blockedBy) return false;
+  return !results.some(({ probe }) => probe === before.blockedBy);
 }
 
 /** The worst that each defect does to a target. */

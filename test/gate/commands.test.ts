@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readRun } from "../../src/gate/baseline.ts";
+import { readRun, standingsOf } from "../../src/gate/baseline.ts";
 import { read, readJson, result, runOf } from "../results/runs.ts";
 import { canary, root, scratch } from "../support/cli.ts";
-import { simulate } from "../support/probing.ts";
-import { serve } from "../support/servers.ts";
+import { probe, simulate } from "../support/probing.ts";
+import { relay, serve } from "../support/servers.ts";
 
 const probing = (url) => ["probe", "--base-url", url, "--model", "m", "--probe", "tool-order:basic"];
 
@@ -23,6 +23,18 @@ test("a run is held to the file that it overwrites, on a new port each time", as
   expect((await gate("pair-by-position")).code).toBe(0);
   expect(await gate()).toMatchObject({ code: 0, stdout: expect.stringContaining("Fixed: tool-order") });
   expect(await gate("single-call")).toMatchObject({ code: 1, stdout: expect.stringContaining("No longer decided") });
+});
+
+test("a model that makes one call in place of two, for one attempt, loses no pass", async () => {
+  const options = { probe: ["tool-order:basic"] };
+  const [healthy, lazy] = [await simulate(), await simulate("single-call")];
+  const standing = standingsOf(await probe({ baseUrl: healthy }, options));
+  const { usage, results } = await probe({ baseUrl: lazy }, options);
+  expect(results[0].status).toBe("untestable");
+  const { baseUrl } = await serve((sent, response, count) =>
+    relay(sent, response, count > usage.requests ? healthy : lazy),
+  );
+  expect((await probe({ baseUrl }, { ...options, standing })).results[0].status).toBe("pass");
 });
 
 test("a baseline that is missing stops the run before anything is sent", async () => {

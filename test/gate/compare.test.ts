@@ -59,6 +59,13 @@ test("a known defect fails the gate where it takes a pass, or reaches another ta
   expect(judge([...known, rotated("fail")], [...known, rotated("pass")]).kinds).toBe("improved,known");
 });
 
+test("a known loss that relay reports, since the run leaves out its own probe, is not new", () => {
+  const relay = (status, more) => result("lab", status, { probe: "relay", ...more });
+  const before = [...one("fail"), relay("untestable", { outcome: "blocked", blockedBy: "tool-order" })];
+  expect(judge(before, [steady, relay("fail")]).code).toBe(0);
+  expect(judge(before, [...one("pass"), relay("fail")]).code).toBe(1);
+});
+
 test("a gateway on another port is the same gateway, and another model is not the same target", () => {
   const at = (port, status, model = "m") => [result(`127.0.0.1:${port}`, status, { model })];
   expect(judge(at(1, "fail"), at(2, "fail"))).toMatchObject({ code: 0, notes: expect.stringContaining("Compared") });
