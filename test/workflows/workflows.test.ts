@@ -177,16 +177,17 @@ test("the action builds itself from source, and no shell reads its arguments", a
   await must('git ls-files -z | tar --null -T - -c | tar -x -C "$TO"', root, { TO: source });
   writeFileSync(
     join(cwd, "my baseline"),
-    JSON.stringify(runOf(1, [result("earlier", "pass", { model: "$(false);*" })])),
+    JSON.stringify(runOf(1, [result("earlier", "pass", { model: "$(false);" })])),
   );
   const job = await runSteps(parse(read(root, "action.yml")).runs.steps, cwd, {
     "github.action_path": source,
-    "inputs.args": `--base-url ${await simulator("pair-by-position")}\n--model $(false);* --probe tool-order\n`,
+    "inputs.args": `--base-url ${await simulator("pair-by-position")}\n--model $(false); --note * --probe tool-order\n`,
     "inputs.out": "my reports",
     "inputs.fail-on": "fail",
     "inputs.baseline": "my baseline",
   });
   expect(job.log).toContain("REGRESSION");
   expect(job, job.log).toMatchObject({ failed: ["Probe: 1"], outputs: { "exit-code": "1" } });
-  expect(readJson(cwd, "my reports/latest.json").results[0]).toMatchObject({ model: "$(false);*", outcome: "swapped" });
+  expect(readJson(cwd, "my reports/latest.json").note).toBe("*");
+  expect(readJson(cwd, "my reports/latest.json").results[0]).toMatchObject({ model: "$(false);", outcome: "swapped" });
 });
