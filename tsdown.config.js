@@ -2,6 +2,26 @@ import { defineConfig } from "tsdown";
 import { licences } from "./scripts/licences.js";
 import { manualPages } from "./scripts/manual-pages.js";
 
+// The development dependencies that ship inside dist/, with their own. The build fails if it bundles any other.
+const bundled = [
+  "@huggingface/jinja",
+  "@modelcontextprotocol/core",
+  "@modelcontextprotocol/server",
+  "@opentelemetry/api",
+  "aws4fetch",
+  "diff",
+  "eventemitter3",
+  "eventsource-parser",
+  "fastest-levenshtein",
+  "json5",
+  "lossless-json",
+  "p-queue",
+  "p-timeout",
+  "preact",
+  "preact-render-to-string",
+  "zod",
+];
+
 export default defineConfig({
   entry: { cli: "src/cli/main.ts", index: "src/index.ts", "template-worker": "src/diagnose/template/worker.ts" },
   platform: "node",
@@ -10,5 +30,5 @@ export default defineConfig({
   dts: true,
   plugins: [manualPages, licences],
   checks: { pluginTimings: false },
-  deps: { onlyBundle: false },
+  deps: { onlyBundle: bundled },
 });

@@ -4,15 +4,15 @@ import { withDotEnv } from "./config/dot-env.ts";
 import type { ProviderEntry } from "./config/entry.ts";
 import { loadConfig } from "./config/file.ts";
 import { discover } from "./discovery/index.ts";
-import type { Probe } from "./engine/probe.ts";
 import type { RunOptions } from "./engine/run.ts";
-import type { Run } from "./results/run.ts";
+import type { Probe } from "./experiment/probe.ts";
+import type { Run } from "./schema/run.ts";
 import { executeWithUpstream } from "./upstream/index.ts";
 
 export { defects } from "./defects/index.ts";
-export { commonOutcomes } from "./engine/outcomes.ts";
+export { commonOutcomes } from "./experiment/outcomes.ts";
 export * from "./kit.ts";
-export type { Result, Run, Status } from "./results/run.ts";
+export type { Result, Run, Status } from "./schema/run.ts";
 export { UsageError } from "./usage-error.ts";
 export { builtInProbes, type ProviderEntry };
 

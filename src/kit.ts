@@ -24,8 +24,8 @@ export {
 } from "./conversation/models.ts";
 export { type Difference, differenceText, type Relay, type Subject } from "./conversation/relay.ts";
 export type { Feature } from "./dialects/dialect.ts";
-export { Arm, type Observation, observe } from "./engine/arm.ts";
-export { compare, corroborate, type Experiment, observed, repeat } from "./engine/experiment.ts";
+export { Arm, type Observation, observe } from "./experiment/arm.ts";
+export { compare, corroborate, type Experiment, observed, repeat } from "./experiment/experiment.ts";
 export {
   defineProbe,
   mayBeCut,
@@ -35,9 +35,8 @@ export {
   unlessNoVerdict,
   type Variant,
   type Verdict,
-} from "./engine/probe.ts";
+} from "./experiment/probe.ts";
 export { isObject, type Json, type JsonObject, merge, parseJson, writeJson } from "./json.ts";
-export type { Remedy } from "./results/run.ts";
 export { mentions, newCode, randomText, readCodes, withoutReasoning } from "./scenario/codes.ts";
 export { deliver } from "./scenario/delivery.ts";
 export { unlessDocumented } from "./scenario/documented.ts";
@@ -74,4 +73,5 @@ export {
 export type { Screen } from "./scenario/screen.ts";
 export { mayLackIds, openOrScript, script } from "./scenario/script.ts";
 export { checkTokens, filler } from "./scenario/token-check.ts";
+export type { Remedy } from "./schema/run.ts";
 export { listed } from "./text.ts";

@@ -5,7 +5,7 @@ import { readRun, runFileAt } from "../gate/baseline.ts";
 import { compare } from "../gate/compare.ts";
 import { comparisonMarkdown, comparisonText } from "../gate/wording.ts";
 import { exitCode, type FailOn, type News } from "../results/exit-code.ts";
-import type { Run } from "../results/run.ts";
+import type { Run } from "../schema/run.ts";
 import { addToJobSummary, warn } from "./publish.ts";
 
 /** Call it before the run: a bad file must cost nothing, and the run may overwrite this one. */

@@ -5,8 +5,8 @@ import { type Pairing, targetsOf } from "../gate/pair-targets.ts";
 import { comparisonJson, comparisonMarkdown, comparisonText } from "../gate/wording.ts";
 import { exitCode } from "../results/exit-code.ts";
 import { barelyDecided } from "../results/gaps.ts";
-import type { Run, TargetId } from "../results/run.ts";
 import { jsonLines } from "../results/stored.ts";
+import type { Run, TargetId } from "../schema/run.ts";
 import { UsageError } from "../usage-error.ts";
 
 interface Options {

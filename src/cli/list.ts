@@ -1,6 +1,6 @@
 import { builtInProbes } from "../../probes/index.ts";
 import { presets } from "../config/presets.ts";
-import { casesOf } from "../engine/probe.ts";
+import { casesOf } from "../experiment/probe.ts";
 import { wrap } from "../report/terminal.ts";
 import { faults } from "../simulator/index.ts";
 import { localConfig, readConfig } from "./source.ts";

@@ -14,8 +14,8 @@ import { barelyDecided, lostKeys, refuseFutureDate, superseded } from "../result
 import { type History, isBefore } from "../results/history.ts";
 import { withLock } from "../results/lock.ts";
 import { restoreModelNames } from "../results/migrate.ts";
-import type { Result, Run } from "../results/run.ts";
 import { readStored, writeStored } from "../results/stored.ts";
+import type { Result, Run } from "../schema/run.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 

@@ -1,8 +1,7 @@
 import { builtInProbes } from "../../probes/index.ts";
-import { isLoopback, withScheme } from "../config/base-url.ts";
+import { withScheme } from "../config/base-url.ts";
 import { type Config, configOf } from "../config/config.ts";
 import type { Provider } from "../config/provider.ts";
-import { expand, readVariable, variablesIn } from "../config/variables.ts";
 import { splitList } from "../engine/plan.ts";
 import { matcher } from "../pattern.ts";
 import type { Finding } from "../results/reproduction.ts";
@@ -11,7 +10,9 @@ import { redacted } from "../secrets/key-like.ts";
 import { isPlaceholderName, placeholders } from "../secrets/placeholders.ts";
 import { publicUrl } from "../secrets/public-entry.ts";
 import { listed, oneLine } from "../text.ts";
+import { isLoopback } from "../url.ts";
 import { UsageError } from "../usage-error.ts";
+import { expand, readVariable, variablesIn } from "../variables.ts";
 import { localConfig, readConfig, type SourceOptions } from "./source.ts";
 
 type StoredEntry = Record<string, unknown>;

@@ -1,6 +1,6 @@
 // What is kept of a fault: the reply that canary sent, the request that came back, and the vendor's answer to it.
 
-import type { Evidence, Transcript } from "../results/run.ts";
+import type { Evidence, Transcript } from "../schema/run.ts";
 import { every, type Message, type Observed, type Output, type Part } from "../simulator/index.ts";
 import { clip } from "../text.ts";
 import type { Fault } from "./fault.ts";

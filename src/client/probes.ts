@@ -1,6 +1,6 @@
 // What `canary client` reports on, in the form in which any probe is stored.
 
-import type { ProbeText } from "../results/run.ts";
+import type { ProbeText } from "../schema/run.ts";
 
 const outcome = (status: ProbeText["outcomes"][string]["status"]) => (title: string) => ({ status, title });
 const [pass, warn, fail] = [outcome("pass"), outcome("warn"), outcome("fail")];

@@ -5,7 +5,7 @@ import { stripVTControlCharacters } from "node:util";
 import { presets } from "../config/presets.ts";
 import { catalogue } from "../defects/index.ts";
 import { defectTexts } from "../results/defects.ts";
-import { type Result, type Run, runSchemas, schemaVersion } from "../results/run.ts";
+import { type Result, type Run, runSchemas, schemaVersion } from "../schema/run.ts";
 import { type Simulator, startSimulator } from "../simulator/index.ts";
 import { oneLine } from "../text.ts";
 import { keyMasker } from "./environment.ts";

@@ -1,6 +1,6 @@
 // One verdict for each probe, from what all scenarios showed.
 
-import { gravityOf, type Result } from "../results/run.ts";
+import { gravityOf, type Result } from "../schema/run.ts";
 import { clip } from "../text.ts";
 import { evidenceOf } from "./evidence.ts";
 import { defectOf, type Fault, type Judgement } from "./fault.ts";

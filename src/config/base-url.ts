@@ -1,8 +1,9 @@
 import { BlockList, isIP } from "node:net";
 import { type DialectId, dialectAt } from "../dialects/index.ts";
 import { publicUrl } from "../secrets/public-entry.ts";
+import { isLoopback } from "../url.ts";
+import { bareVariableIn, expand, splitOutsideVariables } from "../variables.ts";
 import { Mistake } from "./mistake.ts";
-import { bareVariableIn, expand, splitOutsideVariables } from "./variables.ts";
 
 /** Takes a base URL as people type it, and the dialect from an endpoint path that was pasted on. */
 export function readBaseUrl(typed: string): { baseUrl: string; dialect?: DialectId } {
@@ -40,10 +41,6 @@ export function sameHost(presetUrl: string, url: string): boolean {
   return new RegExp(`^${pattern}$`, "i").test(origin(url));
 }
 
-export function isLoopback(url: string | URL): boolean {
-  return /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f[\da-f:]+\]|(.+\.)?localhost\.?)$/.test(new URL(url).hostname);
-}
-
 const privateRanges = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"];
 
 function isPrivate(hostname: string): boolean {
@@ -62,10 +59,4 @@ export function withScheme(typed: string): string {
   const url = new URL(`http://${typed}`);
   const isPlain = (isLoopback(url) || isPrivate(url.hostname)) && !url.port.endsWith("443");
   return `${isPlain ? "http" : "https"}://${typed}`;
-}
-
-/** Adds an endpoint's path, and keeps a query, such as Azure's api-version, at the end. */
-export function withPath(baseUrl: string, path: string): string {
-  const [base = "", query] = splitOutsideVariables(baseUrl, "?");
-  return base.replace(/\/+$/, "") + path + (query ? (path.includes("?") ? "&" : "?") + query : "");
 }

@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import { checkProbes } from "../engine/check-probes.ts";
-import type { Probe } from "../engine/probe.ts";
+import { checkProbes } from "../experiment/check-probes.ts";
+import type { Probe } from "../experiment/probe.ts";
 import { isObject } from "../json.ts";
 import { maskKeys } from "../secrets/key-like.ts";
 import { didYouMean } from "../suggest.ts";

@@ -3,8 +3,8 @@ import { parseEnv } from "node:util";
 import { variablesOf } from "../secrets/provider-secrets.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
+import { readVariable } from "../variables.ts";
 import type { Config } from "./config.ts";
-import { readVariable } from "./variables.ts";
 
 const maxBytes = 1_000_000;
 

@@ -1,11 +1,11 @@
 // `expect:` names outcomes that are known, and so do not fail a run, and passes that are required.
 
-import { commonOutcomes, errorOutcomes } from "../engine/outcomes.ts";
-import { caseName, casesOf, type Probe } from "../engine/probe.ts";
+import { commonOutcomes, errorOutcomes } from "../experiment/outcomes.ts";
+import { caseName, casesOf, type Probe } from "../experiment/probe.ts";
 import { groupBy } from "../group.ts";
 import { matcher } from "../pattern.ts";
 import { targetKey } from "../results/history.ts";
-import { defectOf, isProblem, type ProbeText, type Result, type Run } from "../results/run.ts";
+import { defectOf, isProblem, type ProbeText, type Result, type Run } from "../schema/run.ts";
 import { publicModel } from "../secrets/accounts.ts";
 import { didYouMean } from "../suggest.ts";
 import { Mistake } from "./mistake.ts";

@@ -1,12 +1,7 @@
-import type { BreachKind } from "../conversation/breach.ts";
 import type { AdaptationId } from "../dialects/adaptations.ts";
 import type { DialectId } from "../dialects/index.ts";
+import type { Omissions } from "../experiment/omissions.ts";
 import type { JsonObject } from "../json.ts";
-
-/** A part of a protocol that a vendor may say it does not offer, or a rule for replies that it says it does not keep. */
-export type Omission = "tool-choice" | "parallel-switch" | "stored-responses" | "json-schema" | BreachKind;
-/** Each with the address of the page that says so. */
-export type Omissions = Partial<Record<Omission, string>>;
 
 export interface Preset {
   /** The base URL for each dialect that the provider speaks. The first is its default. */

@@ -2,16 +2,17 @@ import type * as z from "zod";
 import type { AdaptationId } from "../dialects/adaptations.ts";
 import type { DialectId } from "../dialects/index.ts";
 import { dialects } from "../dialects/index.ts";
-import type { CommonOutcome } from "../engine/outcomes.ts";
+import type { Omissions } from "../experiment/omissions.ts";
+import type { CommonOutcome } from "../experiment/outcomes.ts";
 import type { JsonObject } from "../json.ts";
 import { didYouMean } from "../suggest.ts";
+import { bareVariableIn } from "../variables.ts";
 import { readBaseUrl, sameHost } from "./base-url.ts";
 import type { authSchemes } from "./entry.ts";
 import type { Host } from "./host.ts";
 import { Mistake } from "./mistake.ts";
-import { type Omissions, type Preset, presetNames, presets } from "./presets.ts";
+import { type Preset, presetNames, presets } from "./presets.ts";
 import type { providerSchema } from "./schema.ts";
-import { bareVariableIn } from "./variables.ts";
 
 export type Entry = z.output<typeof providerSchema>;
 

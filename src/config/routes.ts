@@ -1,5 +1,6 @@
 import type { DialectId } from "../dialects/index.ts";
-import { sameHost, withPath } from "./base-url.ts";
+import { withPath } from "../url.ts";
+import { sameHost } from "./base-url.ts";
 import { type Preset, presets } from "./presets.ts";
 import { type Provider, resolveProvider } from "./provider.ts";
 

@@ -1,4 +1,4 @@
-import type { Served } from "../results/run.ts";
+import type { Served } from "../schema/run.ts";
 import type { Breach, BreachKind } from "./breach.ts";
 import type { Conversation, Turn } from "./conversation.ts";
 import type { Relay } from "./relay.ts";

@@ -1,4 +1,4 @@
-import type { DefectText } from "../results/run.ts";
+import type { DefectText } from "../schema/run.ts";
 
 /**
  * Defects by id. Each is one root cause, however many probes, variants and targets show it. Its `remedy` is for the

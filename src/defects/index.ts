@@ -1,6 +1,6 @@
 // The catalogue of defects. A finding is one of these, seen on one or more targets.
 
-import type { DefectText, ProbeText } from "../results/run.ts";
+import type { DefectText, ProbeText } from "../schema/run.ts";
 import { agentDefects } from "./agents.ts";
 import { arrivalDefects } from "./arrival.ts";
 import { clientDefects } from "./clients.ts";

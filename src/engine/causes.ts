@@ -9,8 +9,8 @@ import {
   spoilOpenings,
   spoilStreams,
 } from "../defects/dependencies.ts";
-import { defectOf } from "../results/run.ts";
-import { type Case, casesOf, isStreamed, type Probe } from "./probe.ts";
+import { type Case, casesOf, isStreamed, type Probe } from "../experiment/probe.ts";
+import { defectOf } from "../schema/run.ts";
 import { type Finished, isAccusation, statusOf } from "./result.ts";
 
 export interface Catalogue {

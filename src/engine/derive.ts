@@ -2,9 +2,9 @@
 
 import { breakageIn, breaksAlike, isCrash } from "../conversation/crash.ts";
 import { crashesOfRequests, crashesOfStreams } from "../defects/dependencies.ts";
-import { defectOf } from "../results/run.ts";
+import { type Case, caseName } from "../experiment/probe.ts";
+import { defectOf } from "../schema/run.ts";
 import { brokenRepliesOf, type Catalogue, causesOf, isGeneral } from "./causes.ts";
-import { type Case, caseName } from "./probe.ts";
 import { type Finished, isAccusation, statusOf } from "./result.ts";
 
 /** Raw verdicts, by the name of their case. */

@@ -1,7 +1,7 @@
 import type { Exchange } from "../conversation/exchange.ts";
 import { type Difference, type Subject, unseenByModel } from "../conversation/relay.ts";
 import { isKnownAs } from "../defects/subjects.ts";
-import type { Verdict } from "./probe.ts";
+import type { Verdict } from "../experiment/probe.ts";
 
 /** Of all that a gateway changed in a faulty trial, what the accusation is about. */
 export function differencesBehind(

@@ -1,8 +1,8 @@
 import type { Provider } from "../config/provider.ts";
 import { otherRoutes, versionedRoute } from "../config/routes.ts";
+import { NoVerdict } from "../experiment/probe.ts";
 import { attemptOpening, twoCalls } from "../scenario/opening.ts";
 import { Failure, mayBeWrongPath } from "../transport/failure.ts";
-import { NoVerdict } from "./probe.ts";
 import { newView, type Session } from "./session.ts";
 
 const aboutTools =

@@ -1,8 +1,8 @@
 // The order of a target's cases. It matters where a quota or a cap ends the run early.
 
+import type { Case } from "../experiment/probe.ts";
 import { groupBy } from "../group.ts";
-import { severities } from "../results/run.ts";
-import type { Case } from "./probe.ts";
+import { severities } from "../schema/run.ts";
 
 export interface Priorities {
   /** For a case that the last run did not reach: when it last had a verdict, or 0 if it never had one. */

@@ -1,12 +1,12 @@
 import type { Config } from "../config/config.ts";
 import type { Provider } from "../config/provider.ts";
 import { dialects } from "../dialects/index.ts";
+import { type Case, caseName, casesOf, type Probe } from "../experiment/probe.ts";
 import { matcher } from "../pattern.ts";
 import { publicModel } from "../secrets/accounts.ts";
 import { didYouMean } from "../suggest.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
-import { type Case, caseName, casesOf, type Probe } from "./probe.ts";
 
 /** Which part of a config to run. An empty or absent list means all, and a name may be a pattern. */
 export interface Selection {

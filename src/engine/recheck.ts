@@ -2,8 +2,8 @@
 
 import type { Exchange } from "../conversation/exchange.ts";
 import { excludesFault, looksMended, notYetFixed, oneSighting, pool } from "../results/rate.ts";
-import { gravityOf, isProblem } from "../results/run.ts";
 import { isSameReading, isVerdict, type Standing } from "../results/standing.ts";
+import { gravityOf, isProblem } from "../schema/run.ts";
 import { type Finished, statusOf, trialsIn } from "./result.ts";
 import { runCase } from "./run-case.ts";
 import { newView, type Session } from "./session.ts";

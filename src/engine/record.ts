@@ -1,6 +1,6 @@
 // The one door from what was received to what is kept: the stored definition checks it and scrubs each of its texts.
 
-import { type Exactly, type Result, type Run, runSchemas } from "../results/run.ts";
+import { type Exactly, type Result, type Run, runSchemas } from "../schema/run.ts";
 import type { Network } from "../transport/network.ts";
 
 const schemas = new WeakMap<Network, ReturnType<typeof runSchemas>>();

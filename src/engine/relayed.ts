@@ -5,7 +5,7 @@ import { withoutParticulars } from "../conversation/crash.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import { type Subject, unseenByModel } from "../conversation/relay.ts";
 import { isKnownAs } from "../defects/subjects.ts";
-import { observed } from "./experiment.ts";
+import { observed } from "../experiment/experiment.ts";
 import { defectIn, type Finished, isAccusation, statusOf } from "./result.ts";
 
 const blamesModel = ["weak-model", "not-shown", "thin-evidence", "no-tool-call", "no-parallel-calls"];

@@ -2,8 +2,8 @@
 
 import type { Exchange } from "../conversation/exchange.ts";
 import { groupBy } from "../group.ts";
-import { gravityOf } from "../results/run.ts";
 import { oneCall, sendOpening } from "../scenario/opening.ts";
+import { gravityOf } from "../schema/run.ts";
 import { type Finished, statusOf } from "./result.ts";
 import { newView, type Session } from "./session.ts";
 

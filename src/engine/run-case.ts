@@ -1,10 +1,10 @@
 import { inspect } from "node:util";
 import { type Exchange, isUnended } from "../conversation/exchange.ts";
+import { type Case, mayBeCut, NoVerdict, type Target, type Verdict } from "../experiment/probe.ts";
+import { checkVerdict, ProbeMistake } from "../experiment/probe-mistakes.ts";
 import { pool } from "../results/rate.ts";
 import { Failure } from "../transport/failure.ts";
 import { canRun } from "./plan.ts";
-import { type Case, mayBeCut, NoVerdict, type Target, type Verdict } from "./probe.ts";
-import { checkVerdict, ProbeMistake } from "./probe-mistakes.ts";
 import { type Finished, statusOf, trialsIn } from "./result.ts";
 import { newView, type Session } from "./session.ts";
 

@@ -1,12 +1,12 @@
 import type { Provider } from "../config/provider.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import type { Exchange } from "../conversation/exchange.ts";
+import { type Case, isStreamed, NoVerdict, type Target } from "../experiment/probe.ts";
+import { checkConversation } from "../experiment/probe-mistakes.ts";
 import type { Scope } from "../transport/confirm.ts";
 import { Endpoint } from "../transport/endpoint.ts";
 import { Failure } from "../transport/failure.ts";
 import type { Network } from "../transport/network.ts";
-import { type Case, isStreamed, NoVerdict, type Target } from "./probe.ts";
-import { checkConversation } from "./probe-mistakes.ts";
 
 /** What all the sessions behind one target's verdicts have in common. */
 export interface Setting {

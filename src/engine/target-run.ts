@@ -1,15 +1,15 @@
 import PQueue from "p-queue";
 import type { Provider } from "../config/provider.ts";
 import { versionedRoute } from "../config/routes.ts";
-import type { Result } from "../results/run.ts";
+import { type Case, caseName, isStreamed } from "../experiment/probe.ts";
 import type { Measured, Standing } from "../results/standing.ts";
+import type { Result } from "../schema/run.ts";
 import { Endpoint } from "../transport/endpoint.ts";
 import type { Catalogue } from "./causes.ts";
 import { derive, missingWitnesses } from "./derive.ts";
 import { greet } from "./greeting.ts";
 import { inBatches } from "./order.ts";
 import { type PlannedTarget, withRelayCases } from "./plan.ts";
-import { type Case, caseName, isStreamed } from "./probe.ts";
 import { recheck } from "./recheck.ts";
 import { settle } from "./relayed.ts";
 import { type Finished, isAccusation, measuredOn, statusOf, toResult } from "./result.ts";

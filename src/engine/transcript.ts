@@ -1,7 +1,7 @@
 import type { Conversation, Message, Turn } from "../conversation/conversation.ts";
 import type { Edit } from "../conversation/edits.ts";
 import type { Exchange } from "../conversation/exchange.ts";
-import type { Transcript } from "../results/run.ts";
+import type { Transcript } from "../schema/run.ts";
 import { publicModel } from "../secrets/accounts.ts";
 import type { Scrub } from "../secrets/scrub.ts";
 import { clip } from "../text.ts";

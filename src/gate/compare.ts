@@ -2,8 +2,8 @@
 
 import { groupsOf, isDecided, type Some } from "../report/cases.ts";
 import { wasMeasured } from "../results/exit-code.ts";
-import { type DefectText, gravityOf, isProblem, type Result, type Run, type TargetId } from "../results/run.ts";
 import { isSameReading } from "../results/standing.ts";
+import { type DefectText, gravityOf, isProblem, type Result, type Run, type TargetId } from "../schema/run.ts";
 import { caseIn, type Pairing, pairTargets } from "./pair-targets.ts";
 import { gapsOf, notesOn } from "./uncompared.ts";
 

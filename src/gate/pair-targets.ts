@@ -3,7 +3,7 @@
 import { groupBy } from "../group.ts";
 import { modelNamer } from "../report/same-model.ts";
 import { targetKey } from "../results/history.ts";
-import type { Result, Run, TargetId } from "../results/run.ts";
+import type { Result, Run, TargetId } from "../schema/run.ts";
 
 /** A target of one run, with the results that it has there. A narrowed run has none for some. */
 export interface TargetResults {

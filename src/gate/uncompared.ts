@@ -3,7 +3,7 @@
 import { isDecided } from "../report/cases.ts";
 import { caseName, firstFew, targetName } from "../report/wording.ts";
 import { targetKey } from "../results/history.ts";
-import type { Result, Run } from "../results/run.ts";
+import type { Result, Run } from "../schema/run.ts";
 import { plural } from "../text.ts";
 import { caseIn, type Pairing, type TargetResults } from "./pair-targets.ts";
 

@@ -4,7 +4,7 @@ import { groupsOf, type Some } from "../report/cases.ts";
 import { fitForTracker, list, paragraphs, prose, unlinked } from "../report/markdown-syntax.ts";
 import { hanging } from "../report/terminal.ts";
 import * as say from "../report/wording.ts";
-import type { Result, Run } from "../results/run.ts";
+import type { Result, Run } from "../schema/run.ts";
 import { clip, plural } from "../text.ts";
 import type { ComparedCase, Comparison, Difference, Kind } from "./compare.ts";
 

@@ -2,8 +2,8 @@
 
 import { groupBy } from "../group.ts";
 import { type Case, type History, isBefore, targetKey } from "../results/history.ts";
-import { isProblem, type Status } from "../results/run.ts";
 import { datesOf, isOld } from "../results/standing.ts";
+import { isProblem, type Status } from "../schema/run.ts";
 
 export interface DatedCase extends Case {
   /** For a case that never had a verdict, both are when it was last tried. */

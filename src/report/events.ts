@@ -1,7 +1,7 @@
 // One change often shows on several targets in the same run. Readers get it once.
 
 import type { Change } from "../results/changes.ts";
-import { severities } from "../results/run.ts";
+import { severities } from "../schema/run.ts";
 import { groupsOf, type Some } from "./cases.ts";
 import { defectText, type Texts } from "./findings.ts";
 import { findingPath, providerPath } from "./paths.ts";

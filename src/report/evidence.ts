@@ -2,7 +2,7 @@
 
 import { diffArrays } from "diff";
 import { parseJson } from "../json.ts";
-import type { Evidence, ProbeText, Result, Transcript } from "../results/run.ts";
+import type { Evidence, ProbeText, Result, Transcript } from "../schema/run.ts";
 import { clip } from "../text.ts";
 
 /** What should have happened beside what did, in the probe's words if it gave any. */

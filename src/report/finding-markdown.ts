@@ -1,6 +1,6 @@
 import { groupBy } from "../group.ts";
 import { targetKey } from "../results/history.ts";
-import type { Result, Transcript } from "../results/run.ts";
+import type { Result, Transcript } from "../schema/run.ts";
 import type { DatedCase, Some } from "./cases.ts";
 import { contrastOf, differenceOf, replyFacts, upstreamMessages } from "./evidence.ts";
 import { defectText, type Ending } from "./findings.ts";

@@ -2,7 +2,7 @@
 
 import { groupBy } from "../group.ts";
 import { type CaseId, targetKey } from "../results/history.ts";
-import { type DefectText, isProblem, type ProbeText, type Result, type Severity, severities } from "../results/run.ts";
+import { type DefectText, isProblem, type ProbeText, type Result, type Severity, severities } from "../schema/run.ts";
 import { byTarget, type DatedCase, earliest, lastAttempt, latest, type Some, worstFirst } from "./cases.ts";
 
 export interface Texts {

@@ -1,7 +1,7 @@
 // issue.md: one fault on one target, told to the people who can mend it, with nothing to look up elsewhere.
 
 import type { OutputFile } from "../results/folder.ts";
-import { type Evidence, isOfClient, type Result } from "../results/run.ts";
+import { type Evidence, isOfClient, type Result } from "../schema/run.ts";
 import { clip } from "../text.ts";
 import type { DatedCase } from "./cases.ts";
 import { contrastOf, differenceOf, replyFacts, upstreamMessages } from "./evidence.ts";

@@ -1,8 +1,8 @@
 // The reports that are meant for programs.
 
 import type { Content } from "../results/folder.ts";
-import { isProblem, schemaVersion } from "../results/run.ts";
 import { jsonLines } from "../results/stored.ts";
+import { isProblem, schemaVersion } from "../schema/run.ts";
 import type { DatedCase } from "./cases.ts";
 import { defectIn, defectText, type Ending } from "./findings.ts";
 import type { Report, ReportedFinding } from "./model.ts";

@@ -1,6 +1,6 @@
 import { wasMeasured } from "../results/exit-code.ts";
 import { targetKey } from "../results/history.ts";
-import { isProblem, type Result } from "../results/run.ts";
+import { isProblem, type Result } from "../schema/run.ts";
 import { groupsOf } from "./cases.ts";
 import { defectIn, defectText } from "./findings.ts";
 import type { Report } from "./model.ts";

@@ -3,7 +3,7 @@
 import { groupBy } from "../group.ts";
 import { emptyHistory, fold } from "../results/fold.ts";
 import { type History, targetKey } from "../results/history.ts";
-import type { ProbeText, Run, TargetId } from "../results/run.ts";
+import type { ProbeText, Run, TargetId } from "../schema/run.ts";
 import { type DatedCase, dated } from "./cases.ts";
 import { type Coverage, coverageOf } from "./coverage.ts";
 import { type Ending, endingsOf, type Finding, findingsOf, type Reach, reachOf, type Texts } from "./findings.ts";

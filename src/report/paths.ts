@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { caseKey, targetKey } from "../results/history.ts";
-import type { Result, Run, TargetId } from "../results/run.ts";
+import type { Result, Run, TargetId } from "../schema/run.ts";
 
 export const digest = (text: string, length = 10): string =>
   createHash("sha256").update(text).digest("hex").slice(0, length);

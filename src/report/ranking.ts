@@ -1,7 +1,7 @@
 // "Which host should I use?" For each model, its hosts by their worst defect. There is no score to hide one in.
 
 import { targetKey } from "../results/history.ts";
-import type { Run } from "../results/run.ts";
+import type { Run } from "../schema/run.ts";
 import { plural } from "../text.ts";
 import { applies, gapsIn, groupsOf } from "./cases.ts";
 import type { Coverage } from "./coverage.ts";

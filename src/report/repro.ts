@@ -1,9 +1,9 @@
 // The files and commands that let a reader see a finding for themselves.
 
-import { shellLiteral, variablesIn } from "../config/variables.ts";
 import type { OutputFile } from "../results/folder.ts";
-import { type Evidence, isOfClient, type Result, schemaVersion, type Transcript } from "../results/run.ts";
+import { type Evidence, isOfClient, type Result, schemaVersion, type Transcript } from "../schema/run.ts";
 import { isPlaceholderName, placeholderPrefix, placeholdersIn } from "../secrets/placeholders.ts";
+import { shellLiteral, variablesIn } from "../variables.ts";
 import { upstreamMessages } from "./evidence.ts";
 import type { Report } from "./model.ts";
 import { publicAddress, reproPath } from "./paths.ts";

@@ -1,6 +1,6 @@
 // Hosts spell one model in many ways: google/gemma-4-31B-it, google.gemma-4-31b, gemma4:31b.
 
-import type { Run } from "../results/run.ts";
+import type { Run } from "../schema/run.ts";
 
 /** Without the path, Bedrock's region, vendor and version, and a router's price tier. */
 const bare = (id: string): string =>

@@ -1,7 +1,7 @@
 import chalk from "chalk";
 import Table from "cli-table3";
 import { targetKey } from "../results/history.ts";
-import type { Result, Run, Status } from "../results/run.ts";
+import type { Result, Run, Status } from "../schema/run.ts";
 import { clip, oneLine } from "../text.ts";
 import { gravity, groupsOf, type Some } from "./cases.ts";
 import * as say from "./wording.ts";

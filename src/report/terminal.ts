@@ -2,7 +2,7 @@
 
 import chalk from "chalk";
 import { barelyDecided } from "../results/gaps.ts";
-import type { Result, Run } from "../results/run.ts";
+import type { Result, Run } from "../schema/run.ts";
 import { clip, oneLine, plural } from "../text.ts";
 import { type DatedCase, type Gap, gapsIn, gravity, groupsOf } from "./cases.ts";
 import { type Report, type ReportedFinding, reportOfRun } from "./model.ts";

@@ -1,9 +1,9 @@
 // Phrases that more than one format uses. All are plain ASCII text; each format escapes them in its own way.
 
-import { commonOutcomes } from "../engine/outcomes.ts";
+import { commonOutcomes } from "../experiment/outcomes.ts";
 import type { Change } from "../results/changes.ts";
 import type { CaseId, Reading } from "../results/history.ts";
-import { isProblem, type ProbeText, type Result, type Tally, type TargetId } from "../results/run.ts";
+import { isProblem, type ProbeText, type Result, type Tally, type TargetId } from "../schema/run.ts";
 import { plural } from "../text.ts";
 import { type DatedCase, type Gap, groupsOf } from "./cases.ts";
 import type { Ending, Finding } from "./findings.ts";

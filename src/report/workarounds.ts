@@ -1,7 +1,7 @@
 // What a client can do about a finding, from the remedies that were tried on the endpoints themselves.
 
 import { targetKey } from "../results/history.ts";
-import { isOfClient, type Remedy, type Result } from "../results/run.ts";
+import { isOfClient, type Remedy, type Result } from "../schema/run.ts";
 import { groupsOf, type Some } from "./cases.ts";
 import type { Finding } from "./findings.ts";
 import { firstFew, targetName } from "./wording.ts";

@@ -1,8 +1,8 @@
 // What is news. One defect on one target is one change, however many probes and variants show it.
 
 import { groupBy } from "../group.ts";
+import { gravityOf } from "../schema/run.ts";
 import { type Case, type CaseId, type Reading, targetKey, type Verdict } from "./history.ts";
-import { gravityOf } from "./run.ts";
 
 /** Its probe, variant and readings are those of the first of its `cases`. */
 export interface Change extends CaseId {

@@ -1,4 +1,4 @@
-import { type DefectText, defectOf, type ProbeText, type Result } from "./run.ts";
+import { type DefectText, defectOf, type ProbeText, type Result } from "../schema/run.ts";
 
 /** The texts of the defects that these results name. One that is in no catalogue is described by its probe. */
 export function defectTexts(

@@ -1,5 +1,5 @@
+import type { Result } from "../schema/run.ts";
 import type { Change } from "./changes.ts";
-import type { Result } from "./run.ts";
 
 export type FailOn = "fail" | "change" | "never";
 

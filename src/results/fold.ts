@@ -1,10 +1,10 @@
 // How a run enters history.
 
 import { groupBy } from "../group.ts";
+import { type Result, type Run, schemaVersion } from "../schema/run.ts";
 import { type Change, changesBetween } from "./changes.ts";
 import { type Case, caseKey, type History, isBefore, targetKey } from "./history.ts";
 import { inOrder, mergeProbes, uniqueBy } from "./order.ts";
-import { type Result, type Run, schemaVersion } from "./run.ts";
 import { isSameEndpoint } from "./standing.ts";
 import { withStoredTargets } from "./unlisted.ts";
 import { updateCase } from "./update-case.ts";

@@ -1,9 +1,9 @@
 // What keeps a green run from being a promise: things that should have been measured and were not, and wrong clocks.
 
 import { groupBy } from "../group.ts";
+import { isProblem, type Run } from "../schema/run.ts";
 import { UsageError } from "../usage-error.ts";
 import { caseKey, type History, isBefore, targetKey } from "./history.ts";
-import { isProblem, type Run } from "./run.ts";
 import { withStoredTargets } from "./unlisted.ts";
 
 /** One sentence for each provider that had verdicts and now lacks a key. */

@@ -1,7 +1,7 @@
 // What is remembered between runs: the shape of history.json.
 
 import * as z from "zod";
-import { flag, id, type Result, runSchemas, status, type TargetId, tally, time } from "./run.ts";
+import { flag, id, type Result, runSchemas, status, type TargetId, tally, time } from "../schema/run.ts";
 
 export function historySchema(scrub?: (text: string) => string) {
   const { text, header, result } = runSchemas(scrub);

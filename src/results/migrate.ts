@@ -1,11 +1,11 @@
 // Brings files of format 1 up to date.
 
 import { catalogue } from "../defects/index.ts";
+import { isProblem, type ProbeText, type Result, type Run, type TargetId } from "../schema/run.ts";
 import { storedScrubber } from "../secrets/stored.ts";
 import { defectTexts } from "./defects.ts";
 import { type Case, type History, targetKey } from "./history.ts";
 import { recent, trialsOf } from "./rate.ts";
-import { isProblem, type ProbeText, type Result, type Run, type TargetId } from "./run.ts";
 
 const ofPairing = {
   swapped: "tool-order",

@@ -1,5 +1,5 @@
+import type { ProbeText, Result, Run } from "../schema/run.ts";
 import { targetKey } from "./history.ts";
-import type { ProbeText, Result, Run } from "./run.ts";
 
 /** Texts come from the newer list and order from the longer one, which is nearer to the whole catalogue. */
 export function mergeProbes(older: ProbeText[], newer: ProbeText[]): ProbeText[] {

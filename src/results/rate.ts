@@ -1,7 +1,7 @@
 // A fix needs as much evidence as a fault: a stored fault ends only when enough trials exclude its rate.
 
-import { fisherP } from "./fisher.ts";
-import { isProblem, type Result, type Tally } from "./run.ts";
+import { fisherP } from "../experiment/fisher.ts";
+import { isProblem, type Result, type Tally } from "../schema/run.ts";
 
 /** What the trials have shown of a stored fault. */
 export interface FaultTrials {

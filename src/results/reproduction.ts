@@ -2,10 +2,10 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
+import { isOfClient, runSchemas } from "../schema/run.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 import { defectInFormat1 } from "./migrate.ts";
-import { isOfClient, runSchemas } from "./run.ts";
 
 const identity = { provider: true, model: true, host: true, probe: true, variant: true, streamed: true } as const;
 /** What a replay needs. Format 1 has it all but `defect` and `allTrials`, which are optional. */

@@ -1,7 +1,7 @@
+import type { Run, Usage } from "../schema/run.ts";
 import { UsageError } from "../usage-error.ts";
 import { caseKey, targetKey } from "./history.ts";
 import { inOrder, mergeProbes, uniqueBy } from "./order.ts";
-import type { Run, Usage } from "./run.ts";
 import { sameSittingMs } from "./standing.ts";
 
 export interface Merged {

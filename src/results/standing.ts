@@ -1,8 +1,8 @@
 // A case's standing verdict: the last one that a run reached.
 
+import { isProblem, type Result, type TargetId } from "../schema/run.ts";
 import { type Case, caseKey, type History, type Reading, type Verdict } from "./history.ts";
 import type { FaultTrials } from "./rate.ts";
-import { isProblem, type Result, type TargetId } from "./run.ts";
 
 /** What a run must know of a stored verdict in order to confirm a change. */
 export interface Standing extends Pick<Result, "status" | "outcome"> {

@@ -3,12 +3,12 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { type Run, runSchemas, schemaVersion } from "../schema/run.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 import { replaceFile } from "./folder.ts";
 import { type History, historySchema } from "./history.ts";
 import { migrateHistory, migrateRun } from "./migrate.ts";
-import { type Run, runSchemas, schemaVersion } from "./run.ts";
 
 interface Stored {
   "latest.json": Run;

@@ -1,7 +1,7 @@
 import { matcher } from "../pattern.ts";
+import type { Run, TargetId } from "../schema/run.ts";
 import { caseKey, type History, targetKey } from "./history.ts";
 import { uniqueBy } from "./order.ts";
-import type { Run, TargetId } from "./run.ts";
 
 /**
  * The run as history takes it. A pattern or sweep that was not listed gives way to the stored targets that it stands

@@ -1,8 +1,8 @@
 // What one result does to its case in history.
 
+import { isProblem, type Result, type Run, type Tally } from "../schema/run.ts";
 import type { Case, Verdict } from "./history.ts";
 import { excludesFault, type FaultTrials, notYetFixed, oneSighting, pool, recent, trialsOf } from "./rate.ts";
-import { isProblem, type Result, type Run, type Tally } from "./run.ts";
 import { isSameReading, isVerdict } from "./standing.ts";
 
 export function updateCase(known: Case, result: Result, { startedAt: at, simulatedPeer, migrated }: Run): Case {

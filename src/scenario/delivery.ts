@@ -2,9 +2,9 @@
 
 import type { Conversation } from "../conversation/conversation.ts";
 import type { Refusal } from "../conversation/exchange.ts";
-import { type Observation, observe } from "../engine/arm.ts";
-import { compare, type Experiment, observed } from "../engine/experiment.ts";
-import { NoVerdict, type Target, type Verdict } from "../engine/probe.ts";
+import { type Observation, observe } from "../experiment/arm.ts";
+import { compare, type Experiment, observed } from "../experiment/experiment.ts";
+import { NoVerdict, type Target, type Verdict } from "../experiment/probe.ts";
 import { listed } from "../text.ts";
 import { mentions, newCode } from "./codes.ts";
 import { type RemedyId, remedy } from "./remedies.ts";

@@ -1,6 +1,6 @@
-import type { Omission } from "../config/presets.ts";
 import { familyWith } from "../conversation/models.ts";
-import type { Target, Verdict } from "../engine/probe.ts";
+import type { Omission } from "../experiment/omissions.ts";
+import type { Target, Verdict } from "../experiment/probe.ts";
 
 /** Documented behaviour is no `fail`: where a source says that `omission` is lacking, a `verdict` against it cites that. */
 export function unlessDocumented<Outcome extends string>(

@@ -1,7 +1,7 @@
 import type { Conversation } from "../conversation/conversation.ts";
 import type { Exchange } from "../conversation/exchange.ts";
-import type { Observation } from "../engine/arm.ts";
-import { NoVerdict, type Target } from "../engine/probe.ts";
+import type { Observation } from "../experiment/arm.ts";
+import { NoVerdict, type Target } from "../experiment/probe.ts";
 
 /** An open refusal of an optional feature is no fault, and leaves nothing to test. */
 export function requireSupport({ refusal }: Exchange): void {

@@ -1,7 +1,7 @@
 import { type Call, type Conversation, type Tool, user } from "../conversation/conversation.ts";
 import { type Exchange, isFinished } from "../conversation/exchange.ts";
 import { hasTrait, isClaude } from "../conversation/models.ts";
-import { NoVerdict, type Target } from "../engine/probe.ts";
+import { NoVerdict, type Target } from "../experiment/probe.ts";
 import { string } from "../json.ts";
 import { listed } from "../text.ts";
 

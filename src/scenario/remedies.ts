@@ -1,4 +1,4 @@
-import type { Remedy } from "../results/run.ts";
+import type { Remedy } from "../schema/run.ts";
 
 const advice = {
   "sort-results": "Send tool results in the order of their calls.",

@@ -1,7 +1,7 @@
 import { type Conversation, extend, results, type ToolResult } from "../conversation/conversation.ts";
 import { type Edit, edit } from "../conversation/edits.ts";
 import type { Exchange } from "../conversation/exchange.ts";
-import { NoVerdict, type Target } from "../engine/probe.ts";
+import { NoVerdict, type Target } from "../experiment/probe.ts";
 import { newCode } from "./codes.ts";
 import {
   askForCodes,

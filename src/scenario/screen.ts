@@ -2,8 +2,8 @@
 // Experiments with a single change follow only after a miss.
 
 import type { Exchange } from "../conversation/exchange.ts";
-import type { Observation } from "../engine/arm.ts";
-import { type Target, unlessNoVerdict } from "../engine/probe.ts";
+import type { Observation } from "../experiment/arm.ts";
+import { type Target, unlessNoVerdict } from "../experiment/probe.ts";
 import { mentions } from "./codes.ts";
 
 /** Gives a shared exchange, or nothing where it does not hold what the case tests. */

@@ -3,7 +3,7 @@
 import { blankTurn, type Turn, user } from "../conversation/conversation.ts";
 import { edit } from "../conversation/edits.ts";
 import { isGemini, signsByName } from "../conversation/models.ts";
-import { NoVerdict, type Target } from "../engine/probe.ts";
+import { NoVerdict, type Target } from "../experiment/probe.ts";
 import { randomText } from "./codes.ts";
 import { attemptOpening, type Calls, cities, getCode, open, type Scenario, twoCalls } from "./opening.ts";
 import { replay } from "./replay.ts";

@@ -1,6 +1,6 @@
 import type { Conversation, Message } from "../conversation/conversation.ts";
 import type { Exchange } from "../conversation/exchange.ts";
-import type { Target } from "../engine/probe.ts";
+import type { Target } from "../experiment/probe.ts";
 
 const words =
   "amber brook cedar delta ember fjord grove heath inlet knoll ledge marsh north oasis plain ridge shore".split(" ");

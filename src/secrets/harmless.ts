@@ -1,7 +1,7 @@
 // Which parts of a config may be published. A header, a query value or a variable is private unless it is known here.
 
-import { isLoopback } from "../config/base-url.ts";
 import { isObject } from "../json.ts";
+import { isLoopback } from "../url.ts";
 import { accountForms } from "./accounts.ts";
 import { isHarmlessParameter, isPlainName, isTokenLike, maskKeys, namesCredential } from "./key-like.ts";
 

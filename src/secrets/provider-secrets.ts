@@ -1,9 +1,8 @@
 // The private values that a provider is sent, sorted by how an echo of each can be recognised.
 
-import { isLoopback } from "../config/base-url.ts";
-import type { Provider } from "../config/provider.ts";
-import { expand, readVariable, variablesIn } from "../config/variables.ts";
-import { isObject, parseJson } from "../json.ts";
+import { isObject, type JsonObject, parseJson } from "../json.ts";
+import { isLoopback } from "../url.ts";
+import { expand, readVariable, variablesIn } from "../variables.ts";
 import {
   isHarmlessHeader,
   isHarmlessQuery,
@@ -27,20 +26,33 @@ export interface Secrets {
   models: string[];
 }
 
-type Settings = Pick<Provider, "baseUrl" | "headers" | "body" | "models">;
+/** The places in a provider's config that can hold a secret. */
+interface Settings {
+  baseUrl: string;
+  headers: Record<string, string>;
+  body: JsonObject;
+  models: string[];
+}
+
+interface KeyedSettings extends Settings {
+  name: string;
+  auth: string;
+  withoutKey: string;
+  apiKeyEnv: string[];
+}
 
 export const awsKeys = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"];
 
-function keyVariablesOf({ auth, withoutKey, apiKeyEnv }: Provider): string[] {
+function keyVariablesOf({ auth, withoutKey, apiKeyEnv }: KeyedSettings): string[] {
   return auth === "sigv4" || withoutKey === "sigv4" ? [...apiKeyEnv, ...awsKeys, "AWS_SESSION_TOKEN"] : apiKeyEnv;
 }
 
 /** The environment variables that a provider reads. */
-export function variablesOf(provider: Provider): string[] {
+export function variablesOf(provider: KeyedSettings): string[] {
   return [...keyVariablesOf(provider), ...[provider.baseUrl, ...Object.values(provider.headers)].flatMap(variablesIn)];
 }
 
-export function secretsOf(provider: Provider, env: NodeJS.ProcessEnv): Secrets {
+export function secretsOf(provider: KeyedSettings, env: NodeJS.ProcessEnv): Secrets {
   const secrets = secretsIn(provider, env);
   for (const key of keyVariablesOf(provider).flatMap((name) => readVariable(env, name) ?? [])) {
     for (const label of ["key", "token", "bearer"]) add(secrets, label, key);

@@ -1,7 +1,7 @@
 // A provider's entry, and the requests made from it, with a placeholder where each private value stood.
 
-import { expand, splitOutsideVariables } from "../config/variables.ts";
 import { isObject, type Json, type JsonObject, object, parseJson, writeJson } from "../json.ts";
+import { expand, splitOutsideVariables } from "../variables.ts";
 import { withAccountPlaceholder } from "./accounts.ts";
 import {
   type Field,

@@ -1,7 +1,7 @@
 // Version 1 guessed which values were secret and stored the rest. This scrubs its results again, from what they hold.
 
-import { shellWord, splitOutsideVariables } from "../config/variables.ts";
 import { isObject, type Json, object, string } from "../json.ts";
+import { shellWord, splitOutsideVariables } from "../variables.ts";
 import { type Reproduction, withPlaceholders } from "./evidence.ts";
 import { isHarmlessHeader, isHarmlessSegment } from "./harmless.ts";
 import { maskKeys, redacted } from "./key-like.ts";

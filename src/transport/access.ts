@@ -1,11 +1,11 @@
-import { withPath } from "../config/base-url.ts";
 import type { Provider } from "../config/provider.ts";
-import { expand, readVariable, shellLiteral, shellWord } from "../config/variables.ts";
 import { dialects } from "../dialects/index.ts";
 import { withAccountPlaceholder } from "../secrets/accounts.ts";
 import { awsKeys } from "../secrets/provider-secrets.ts";
 import { publicHeader, publicUrl } from "../secrets/public-entry.ts";
+import { withPath } from "../url.ts";
 import { UsageError } from "../usage-error.ts";
+import { expand, readVariable, shellLiteral, shellWord } from "../variables.ts";
 
 /** A provider's address and credentials, as this environment has them. */
 export interface Access {

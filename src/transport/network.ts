@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { Provider } from "../config/provider.ts";
 import type { Exchange } from "../conversation/exchange.ts";
-import type { Usage } from "../results/run.ts";
+import type { Usage } from "../schema/run.ts";
 import { secretsOf } from "../secrets/provider-secrets.ts";
 import { type Scrub, scrubber } from "../secrets/scrub.ts";
 import { type Access, accessTo } from "./access.ts";

@@ -1,5 +1,5 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
-import { isLoopback } from "../config/base-url.ts";
+import { isLoopback } from "../url.ts";
 import { UsageError } from "../usage-error.ts";
 
 // canary times each request itself.

@@ -1,6 +1,6 @@
 import type { Config } from "../config/config.ts";
 import { execute, type RunOptions } from "../engine/run.ts";
-import type { Run } from "../results/run.ts";
+import type { Run } from "../schema/run.ts";
 
 /** Runs the probes, and serves the gateways' upstream meanwhile if the config asks for that. */
 export async function executeWithUpstream(config: Config, options: RunOptions): Promise<Run> {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import toolOrder from "../../probes/pairing/tool-order.ts";
+import { fisherP } from "../../src/experiment/fisher.ts";
 import { blankTurn, compare, NoVerdict } from "../../src/kit.ts";
-import { fisherP } from "../../src/results/fisher.ts";
 import { Random } from "../../src/simulator/random.ts";
 
 /** A target in memory. Its server swaps at `swapRate`; its model exchanges the codes at the rate for that opening. */

@@ -1,6 +1,6 @@
 // One target on a finding's page: the fault itself, what was sent and received, and how to see it again.
 
-import type { Evidence, Result } from "../../results/run.ts";
+import type { Evidence, Result } from "../../schema/run.ts";
 import type { DatedCase, Some } from "../cases.ts";
 import { contrastOf, differenceOf, replyFacts, upstreamMessages } from "../evidence.ts";
 import type { Report } from "../model.ts";

@@ -1,5 +1,5 @@
 import { groupBy } from "../../group.ts";
-import { statuses } from "../../results/run.ts";
+import { statuses } from "../../schema/run.ts";
 import { plural } from "../../text.ts";
 import { type DatedCase, worst } from "../cases.ts";
 import type { Report, Row } from "../model.ts";

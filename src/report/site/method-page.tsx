@@ -1,5 +1,5 @@
 import manual from "../../../docs/method.md";
-import type { ProbeText } from "../../results/run.ts";
+import type { ProbeText } from "../../schema/run.ts";
 import type { Report } from "../model.ts";
 import { slug } from "../paths.ts";
 import { aboutSignatures } from "../wording.ts";

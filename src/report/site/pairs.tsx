@@ -1,4 +1,4 @@
-import type { Evidence } from "../../results/run.ts";
+import type { Evidence } from "../../schema/run.ts";
 import { Mark } from "./pieces.tsx";
 
 const ordinal = (position: number) => `${position + 1}${["st", "nd", "rd"][position] ?? "th"}`;

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren, VNode } from "preact";
 import type { Reading } from "../../results/history.ts";
-import type { Status } from "../../results/run.ts";
+import type { Status } from "../../schema/run.ts";
 import type { DatedCase } from "../cases.ts";
 import type { Finding } from "../findings.ts";
 import { caseSlug, findingPath } from "../paths.ts";

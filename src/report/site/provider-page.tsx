@@ -1,6 +1,6 @@
 import type { Change } from "../../results/changes.ts";
-import { isProblem } from "../../results/run.ts";
 import { isVerdict } from "../../results/standing.ts";
+import { isProblem } from "../../schema/run.ts";
 import { plural } from "../../text.ts";
 import { type DatedCase, groupsOf, type Some, worstFirst } from "../cases.ts";
 import { eventsIn } from "../events.ts";

@@ -4,7 +4,7 @@ import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { defects } from "../defects/index.ts";
 import { dialects } from "../dialects/index.ts";
-import { defectOf, severities, statuses } from "../results/run.ts";
+import { defectOf, severities, statuses } from "../schema/run.ts";
 import { didYouMean } from "../suggest.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";

@@ -1,4 +1,4 @@
-import type { Status } from "../results/run.ts";
+import type { Status } from "../schema/run.ts";
 
 export const errorOutcomes = {
   auth: "The key was refused",

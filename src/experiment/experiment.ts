@@ -1,6 +1,6 @@
-import { fisherP } from "../results/fisher.ts";
-import type { Counts, Tally } from "../results/run.ts";
+import type { Counts, Tally } from "../schema/run.ts";
 import { Arm, type Observation, type Sample } from "./arm.ts";
+import { fisherP } from "./fisher.ts";
 import { NoVerdict, type Target } from "./probe.ts";
 
 export interface Experiment<Seen extends Observation = Observation> {

@@ -1,10 +1,10 @@
-import type { Omissions } from "../config/presets.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import type { Difference } from "../conversation/relay.ts";
 import type { Feature } from "../dialects/dialect.ts";
-import type { Counts, Evidence, ProbeText, Remedy } from "../results/run.ts";
+import type { Counts, Evidence, ProbeText, Remedy } from "../schema/run.ts";
 import type { Experiment } from "./experiment.ts";
+import type { Omissions } from "./omissions.ts";
 import type { CommonOutcome } from "./outcomes.ts";
 
 /** The endpoint under test, as a probe sees it: no dialect and no HTTP. */

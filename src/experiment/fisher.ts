@@ -1,4 +1,4 @@
-import type { Tally } from "./run.ts";
+import type { Tally } from "../schema/run.ts";
 
 function logChoose(n: number, k: number): number {
   let sum = 0;

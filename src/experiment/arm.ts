@@ -1,6 +1,6 @@
 import { turnsOf } from "../conversation/conversation.ts";
 import { type Exchange, isFinished, isSignatureRefusal } from "../conversation/exchange.ts";
-import type { Tally } from "../results/run.ts";
+import type { Tally } from "../schema/run.ts";
 import { NoVerdict } from "./probe.ts";
 
 /** What one trial or control showed. */

@@ -3,7 +3,7 @@
 
 import * as z from "zod";
 import type { Conversation } from "../conversation/conversation.ts";
-import { runSchemas } from "../results/run.ts";
+import { runSchemas } from "../schema/run.ts";
 import { didYouMean } from "../suggest.ts";
 import { commonOutcomes } from "./outcomes.ts";
 import type { Probe, Verdict } from "./probe.ts";
