@@ -30,15 +30,19 @@ export interface Options extends SourceOptions, Selection, ConcludeOptions {
 
 export async function run(url: string | undefined, flags: Options): Promise<number> {
   const options = url === undefined ? flags : withUrl(url, flags);
+  // Before the targets are found, which may already ask an endpoint for its models.
+  const baseline = options.dryRun ? undefined : await readBaseline(options.baseline, outOf(options));
 
   const { config, close, partial } = await openSource(options);
   try {
     const targets = await findTargets(withLimits(withUpstreamAt(config, options.simulateUpstream), options), options);
-    return await probe(targets, options, !partial && !options.hosts);
+    return await probe(targets, options, !partial && !options.hosts, baseline);
   } finally {
     await close?.();
   }
 }
+
+const outOf = ({ out, demo }: Options): string => out ?? (demo ? "reports/demo" : "reports");
 
 function withUrl(url: string, flags: Options): Options {
   if (flags.baseUrl !== undefined || flags.config !== undefined || flags.demo)
@@ -57,15 +61,19 @@ export function withLimits(config: Config, { timeout, concurrency }: Pick<Option
   return { ...config, providers };
 }
 
-async function probe(targets: Targets, options: Options, fromConfig: boolean): Promise<number> {
+async function probe(
+  targets: Targets,
+  options: Options,
+  fromConfig: boolean,
+  baseline: Run | undefined,
+): Promise<number> {
   if (options.dryRun) return (await import("./dry-run.ts")).dryRun(targets, options);
   // A shard may be dealt nothing, or only providers without a key. The merge still needs its file.
   if (!options.shard) requireSomething(targets);
   await confirmCost(targets, options);
 
   const simulated = options.demo ?? false;
-  const out = options.out ?? (simulated ? "reports/demo" : "reports");
-  const baseline = await readBaseline(options.baseline, out);
+  const out = outOf(options);
   const history = await prepareOutput(out, simulated);
   const [inBaseline, inHistory] = [baseline && standingsOf(baseline), history && standingsIn(history)];
   const standing: RunOptions["standing"] = (each) => inBaseline?.(each) ?? inHistory?.(each);

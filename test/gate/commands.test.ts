@@ -39,7 +39,7 @@ test("a model that makes one call in place of two, for one attempt, loses no pas
 
 test("a baseline that is missing stops the run before anything is sent", async () => {
   const { baseUrl, seen } = await serve(() => {});
-  const run = await canary([...probing(baseUrl), "--baseline", "absent.json"], { cwd: scratch() });
+  const run = await canary(["probe", baseUrl, "--baseline", "absent.json"], { cwd: scratch() });
   expect([run.code, run.stderr, seen.length]).toEqual([2, expect.stringContaining("absent.json"), 0]);
 });
 
