@@ -15,7 +15,6 @@ export function keepExample(made) {
       readFileSync(join(made, name), "utf8")
         .replace(/^To reproduce it: .*\n\n```sh\n[^`]*```\n\n/gm, "")
         .replace(/^To report it: .*\n\n/gm, "")
-        .replace(/^To report it: .*\n\n/gm, "")
         .replace(/[\w:/.@\\-]*\/(node_modules|site-packages|canary-test)\//g, "$1/"),
     );
   }
