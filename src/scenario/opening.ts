@@ -148,7 +148,7 @@ export async function openSigned(target: Target, scenario: Scenario, which = 0):
 export function noOpening({ callCount }: Scenario, tried: Opening[]): NoVerdict {
   const tries = `in ${tried.length} tries`;
   const refusal = tried.find(({ refusal }) => refusal)?.refusal;
-  if (refusal && tried.every((each) => each.refusal))
+  if (refusal && tried.every((each) => each.refusal && each.refusal.kind !== "bad-generation"))
     return new NoVerdict("unsupported", `The opening was refused: ${refusal.message}`);
   if (tried.every(({ stop }) => stop === "length")) {
     return new NoVerdict("thin-evidence", "The openings were cut by the token cap. Raise it in `body`.");

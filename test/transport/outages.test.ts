@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { verdicts } from "../support/probing.ts";
-import { changed, expectOnlyErrors, forms, refusal, suite } from "./outages.ts";
+import { changed, expectOnlyErrors, forms, notice, refusal, suite } from "./outages.ts";
 
 describe.each(Object.entries(forms))("%s", (name, outage) => {
   // test/soak tries every request.
@@ -19,6 +19,20 @@ describe.each(Object.entries(forms))("%s", (name, outage) => {
     const run = await suite((count, { now }) => (now > 4000 && now < 5500 ? outage(count) : undefined), []);
     expect(changed(run, usual)).toEqual([]);
   });
+});
+
+test("a notice that quotes the request is no answer to it", async () => {
+  const quoting = (count, { body }) =>
+    count < 5 ? undefined : notice(`Out of budget. Not processed: "${JSON.parse(body).messages[0].content}"`);
+  const run = await suite(quoting, []);
+  expect(verdicts(run, ["fail", "warn", "inconclusive"])).toEqual({});
+  expect(verdicts(run)["tool-choice"]).toBe("error bad-response");
+});
+
+test("a model whose every call is malformed has not been refused a feature", async () => {
+  const slip = refusal("tool_use_failed: Failed to call a function.");
+  const run = await suite((_, { body }) => (JSON.parse(body).tools ? slip : undefined), [], { probe: ["tool-order"] });
+  expect(verdicts(run)).toEqual({ "tool-order": "untestable no-tool-call" });
 });
 
 test("a cache that still answers old requests does not hide an outage", async () => {

@@ -5,7 +5,7 @@ import { probe, simulate, verdicts } from "../support/probing.ts";
 import { inVirtualTime } from "./virtual-time.ts";
 
 export const refusal = (message, status = 400) => ({ status, body: { error: { message } } });
-const notice = (content) => ({
+export const notice = (content) => ({
   status: 200,
   body: { choices: [{ message: { role: "assistant", content }, finish_reason: "stop" }] },
 });
@@ -15,6 +15,8 @@ export const forms = {
   "a 400 that differs each time": (count) => refusal(`Key expired at 12:00:${count} (request id: r${count}x)`),
   "a 400 that sounds like a finding": () => refusal("Tool results must be in the same order as the tool calls."),
   "a notice under 200": (count) => notice(`Your balance is 0. Please top up. Reference ${count}`),
+  "a 400 that sounds like the model's slip": () => refusal("This account is blocked under our content policy."),
+  "notices that take turns": (count) => notice(["Busy.", "No channel is free.", "Try later."][count % 3]),
   "an empty reply": () => notice(""),
   "a 500": () => refusal("Oops", 500),
 };
