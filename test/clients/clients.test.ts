@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { passed, problems } from "../client/support.ts";
+import { keepExample } from "../real/example.ts";
 import { finished, root, scratch } from "../support/cli.ts";
 import { cases } from "./cases.ts";
 import { installClients } from "./install.ts";
@@ -21,11 +22,7 @@ beforeAll(async () => {
 });
 
 afterAll(() => {
-  if (process.env.CANARY_KEEP_EXAMPLE) {
-    const kept = join(root, "reports/clients");
-    rmSync(kept, { recursive: true, force: true });
-    for (const name of ["index.md", "findings"]) cpSync(join(out, name), join(kept, name), { recursive: true });
-  }
+  if (process.env.CANARY_KEEP_EXAMPLE) keepExample(out, join(root, "reports/clients"));
   rmSync(out, { recursive: true });
 });
 

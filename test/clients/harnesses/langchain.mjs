@@ -24,5 +24,6 @@ const turn = (chat, earlier, content) =>
   createAgent({ model: chat, tools }).invoke({ messages: [...earlier, { role: "user", content }] });
 
 const { messages } = await turn(await adapters[adapter](model), [], prompt);
-if (process.argv.includes("--switch"))
+// In the other scenario the Gemini adapter throws on Claude's redacted block, and so sends nothing to judge.
+if (process.argv.includes("--switch") && url.includes("tool-loop"))
   await turn(await adapters["google-genai"]("gemini-3.8-flash"), messages, "Go on.");
