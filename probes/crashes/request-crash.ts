@@ -22,7 +22,7 @@ export default defineProbe({
   severity: "high",
   requirement: "A valid request gets a whole reply or an open refusal.",
   method:
-    "The replies that the other probes received are searched for server errors and for cut, empty or unreadable replies. A request that drew one is made plainer step by step until a twin works, and both are sent seven times. Every trial must break, and no twin. An empty reply counts only on two prompts, and not where the model may have chosen it.",
+    "The replies that the other probes received are searched for server errors and for cut, empty or unreadable replies. A request that got one is made plainer step by step until it works, and both forms are sent seven times. The original must break every time, and the plainer one never. An empty reply counts only on two prompts, and not where the model may have chosen it.",
   impact: "Clients take it for an outage and retry, and the request never succeeds.",
   outcomes: {
     served: { status: "pass", title: "No kind of request steadily breaks" },

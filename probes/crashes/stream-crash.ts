@@ -17,7 +17,7 @@ export default defineProbe({
   severity: "critical",
   requirement: "A request that works unstreamed works streamed too, or is openly refused.",
   method:
-    "The streams that the other probes received are searched for server errors and for cut, empty or unreadable replies. A request that drew one is sent seven times more, and as often unstreamed. Every stream must break, and no unstreamed reply.",
+    "The streams that the other probes received are searched for server errors and for cut, empty or unreadable replies. A request that got one is sent seven times more, and as often unstreamed. Every stream must break, and no unstreamed reply.",
   impact: "Most agents stream, so they cannot use the endpoint, and they report it as an outage.",
   outcomes: {
     served: { status: "pass", title: "No request breaks only when it is streamed" },

@@ -17,7 +17,7 @@ export default defineProbe({
   severity: "high",
   requirement: "A model's own call markup is parsed into calls, and none of it reaches the client.",
   method:
-    "Every reply that the other probes received is searched for known call markup. Requests that drew some are sent again, with the other stream mode as the control.",
+    "Every reply that the other probes received is searched for known call markup. Requests that got some are sent again, with the other stream mode as the control.",
   impact: "The tool never runs and the user is shown raw markup, or the markup ends up inside an argument.",
   outcomes: {
     clean: { status: "pass", title: "No call markup leaks" },

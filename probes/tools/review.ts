@@ -49,7 +49,7 @@ export async function review(
   if (trials.seen.length === 0) throw new NoVerdict("no-tool-call", "No finished reply held a call.");
   if (!isThin(experiment)) return experiment;
   const counts = { trials: trials.tally };
-  throw new NoVerdict("thin-evidence", `${trials.wrong()} replies showed ${fault?.wrong}, all on one opening.`, {
+  throw new NoVerdict("thin-evidence", `${trials.wrong()} replies showed ${fault?.wrong}, all to one prompt.`, {
     counts,
   });
 }

@@ -53,7 +53,7 @@ export async function judgeShortening(
         both.map(({ asResult }) => ({ exchange: asResult, wrong: "shortened" })),
         both.map(({ asMessage }) => ({ exchange: asMessage })),
       ),
-      summary: `${kind} that adds ${first.whole} input tokens to a user message added ${first.whole - first.lost} to a result, and ${second.whole - second.lost} on another opening.`,
+      summary: `${kind} that adds ${first.whole} input tokens to a user message added ${first.whole - first.lost} to a result, and ${second.whole - second.lost} with another prompt.`,
       cause: "The server: short prose adds the same number of tokens in both places.",
       contrast: { expected: `${first.whole} more input tokens`, actual: `${first.whole - first.lost} more` },
       remedies: [remedy("text-in-message", true)],

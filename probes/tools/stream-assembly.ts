@@ -47,7 +47,7 @@ export default defineProbe({
   requirement:
     "A stream's events come in the protocol's order and under the right indexes, and its calls come out as they do unstreamed.",
   method:
-    "Three calls are streamed, in the variant text-first after a sentence. The calls are checked against an unstreamed twin, and the events of every stream that any probe received against the protocol.",
+    "Three calls are streamed, in the variant text-first after a sentence. The calls are checked against the same request unstreamed, and the events of every stream that any probe received against the protocol.",
   impact: "A streaming client glues two calls into one invalid one, or runs a tool without its arguments.",
   outcomes: {
     assembles: { status: "pass", title: "Streamed calls assemble" },

@@ -186,6 +186,6 @@ async function ownTurn(target: Target): Promise<Verdict<"accepted" | "refused">>
   const { kind, message } = fault.exchange.refusal ?? {};
   if (isBareCrash(fault.exchange)) throw new NoVerdict("replay-refused", `Unchanged replays failed: ${message}`);
   if (kind === "context-length") throw new NoVerdict("unsupported", `The context is too small: ${message}`);
-  const summary = `${trials.wrong()} unchanged replays of one call were refused; ${controls.right()} openings were accepted. It said: ${message}`;
+  const summary = `${trials.wrong()} unchanged replays of one call were refused; ${controls.right()} requests with no history were accepted. It said: ${message}`;
   return { outcome: "refused", experiment, summary };
 }

@@ -123,7 +123,7 @@ export async function repeat<Seen extends Observation>(
     await trials.fill(size);
     if (trials.missesSpanOpenings) return { trials, fault: trials.typicalMiss };
   }
-  const summary = `${trials.wrong()} trials went wrong, and it did not happen again on another opening.`;
+  const summary = `${trials.wrong()} trials went wrong, and it did not happen again with another prompt.`;
   throw new NoVerdict("thin-evidence", summary, { counts: countsOf({ trials }) });
 }
 

@@ -132,7 +132,9 @@ function curlScript({ simulated, simulatedPeer }: Report, evidence: Evidence): s
     'cd "$(dirname "$0")" || exit',
     "# The request that shows the fault.",
     curlLine(trial, "request.json"),
-    ...(control ? ["echo", "# Its unchanged twin.", curlLine(control, "twin.json")] : []),
+    ...(control
+      ? ["echo", "# The control: the same request without the change under test.", curlLine(control, "twin.json")]
+      : []),
   ];
   return `${lines.filter(Boolean).join("\n")}\n`;
 }

@@ -39,8 +39,8 @@ export function terminalReport(run: Run, verbose = false): string {
 
 function rankingLines({ model, hosts }: Ranking, { updatedAt }: Report): string {
   const heading = chalk.bold(wrap(`${model}, measured on ${say.day(updatedAt)}`, ""));
-  const hasTwice = new Set(hosts.map(({ row }) => say.hostName(row))).size < hosts.length;
-  return [heading, ...hosts.map((host) => hostLine(host, hasTwice ? say.targetName : say.hostName))].join("\n");
+  const hasSameName = new Set(hosts.map(({ row }) => say.hostName(row))).size < hosts.length;
+  return [heading, ...hosts.map((host) => hostLine(host, hasSameName ? say.targetName : say.hostName))].join("\n");
 }
 
 function hostLine({ row, place, headline, advice }: RankedHost, name: typeof say.hostName): string {
@@ -50,9 +50,9 @@ function hostLine({ row, place, headline, advice }: RankedHost, name: typeof say
   const words = [
     `${place ? `${place}.` : "-"} ${name(row)}:`,
     severity,
-    `${headline}${more.length > 0 ? ` (+${more.length})` : ""}.`,
+    `${headline}${more.length > 0 ? ` (and ${plural(more.length, "more defect")})` : ""}.`,
     ...advice,
-    decided > 0 && `${decided}/${applicable} cases.`,
+    decided > 0 && `${decided} of ${plural(applicable, "case")} measured.`,
   ];
   const line = hanging(words.filter(Boolean).join(" "));
   return worst ? line.replace(severity, painted(worst.status, severity)) : line;

@@ -148,7 +148,7 @@ export function caveats({ result, lapse, checkedAt }: DatedCase): string[] {
     result.intermittent && "Intermittent.",
     result.expected && "Expected by the config.",
     upstreams.some(([, { wrong }]) => wrong > 0) && `Wrong, by upstream: ${upstreams.map(tally).join(", ")}.`,
-    result.deviations?.length && `Stream deviations: ${result.deviations.join("; ")}.`,
+    result.deviations?.length && `Departures from the protocol: ${result.deviations.join("; ")}.`,
     // Under every pass as well, one outage would be told a hundred times.
     lapse && isProblem(result) && `The check on ${day(checkedAt)} ended in ${readingText(lapse)}.`,
   ].filter((caveat) => typeof caveat === "string");

@@ -149,12 +149,12 @@ export function noOpening({ callCount }: Scenario, tried: Opening[]): NoVerdict 
   const tries = `in ${tried.length} tries`;
   const refusal = tried.find(({ refusal }) => refusal)?.refusal;
   if (refusal && tried.every((each) => each.refusal && each.refusal.kind !== "bad-generation"))
-    return new NoVerdict("unsupported", `The opening was refused: ${refusal.message}`);
+    return new NoVerdict("unsupported", `The conversation's first request was refused: ${refusal.message}`);
   if (tried.every(({ stop }) => stop === "length")) {
-    return new NoVerdict("thin-evidence", "The openings were cut by the token cap. Raise it in `body`.");
+    return new NoVerdict("thin-evidence", "The model's first turns were cut by the token cap. Raise it in `body`.");
   }
   if (tried.every(({ stop }) => stop === "other")) {
-    return new NoVerdict("thin-evidence", `The model finished no opening ${tries}: ${tried[0]?.stopReason}`);
+    return new NoVerdict("thin-evidence", `The model finished no first turn ${tries}: ${tried[0]?.stopReason}`);
   }
   if (callCount > 1 && tried.some(({ called }) => called.some(Boolean))) {
     return new NoVerdict("no-parallel-calls", `The model did not make the ${callCount} calls in one turn ${tries}.`);

@@ -28,7 +28,7 @@ const advice = {
   "generous-cap": "Use a generous token cap, and check the arguments before running a call.",
   "add-parameter": "Give every tool at least one parameter.",
   "full-history": "Send the whole history in place of previous_response_id.",
-  "plain-history": "Keep to the form of the accepted twin.",
+  "plain-history": "Write the history as in the control request, which was accepted.",
 };
 
 export type RemedyId = keyof typeof advice;
