@@ -45,7 +45,7 @@ test("the demo runs from a git URL", async () => {
 });
 
 test("the probe in the docs runs from providers.yaml and from the library, and is typed", async () => {
-  const [probe, library] = blocks("custom-probes.md", "js");
+  const [probe, scripted, library] = blocks("custom-probes.md", "js");
   const [config] = blocks("custom-probes.md", "yaml");
   expect(probe.split("\n").length).toBeLessThan(40);
   writeFileSync(join(installed, "result-tail.mjs"), probe);
@@ -63,9 +63,23 @@ test("the probe in the docs runs from providers.yaml and from the library, and i
   expect(await must("node run.mjs", installed)).toMatch(/result-tail pass/);
 
   const check = `"${root}node_modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --module nodenext --types node --typeRoots "${root}node_modules/@types"`;
-  await must(`${check} run.mjs`, installed);
+  writeFileSync(join(installed, "scripted.mjs"), scripted);
+  await must(`${check} run.mjs scripted.mjs`, installed);
   writeFileSync(join(installed, "typo.mjs"), probe.replace('? "lost"', '? "lots"'));
   expect((await shell(`${check} typo.mjs`, installed)).stdout).toContain('"lots"');
+});
+
+test("the scripted probe in the docs passes, also on a model that makes one call, and finds its fault", async () => {
+  writeFileSync(join(installed, "empty-neighbour.mjs"), blocks("custom-probes.md", "js")[1]);
+  const outcomeWith = async (...faults) => {
+    const providers = { local: { baseUrl: await simulate(...faults), models: ["my-model"] } };
+    writeFileSync(join(installed, "scripted.yaml"), JSON.stringify({ probes: ["./empty-neighbour.mjs"], providers }));
+    const command = "npx --no canary probe --config scripted.yaml --probe empty-neighbour --json";
+    const { stdout } = await shell(`${command} --out "${scratch()}"`, installed);
+    return JSON.parse(stdout).results[0].outcome;
+  };
+  expect(await outcomeWith("single-call")).toBe("arrived");
+  expect(await outcomeWith("reject-empty-result")).toBe("broken");
 });
 
 test("the gateway guide's commands make a gate that a gateway passes until it swaps results", async () => {
