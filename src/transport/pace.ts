@@ -47,7 +47,7 @@ export class Pace {
   #limitedAt = -Infinity;
   #stall: Stall | undefined;
   /** The time since the last stall, and how long that one was. */
-  #round: { since: number; served: number; stalledMs: number } | undefined;
+  #round: { since: number; sentAt: number[]; stalledMs: number } | undefined;
 
   constructor(
     private readonly concurrency: number,
@@ -79,7 +79,7 @@ export class Pace {
       const isFull = atOnce >= this.#width && ++this.#servedAtWidth >= this.#width;
       if (isFull && now >= this.#widenAt && this.#width < this.concurrency) this.#resize(this.#width + 1);
     }
-    if (this.#round) this.#round.served++;
+    this.#round?.sentAt.push(sentAt);
   }
 
   /** Returns how long nothing will be sent. */
@@ -120,10 +120,10 @@ export class Pace {
   #endStall({ since, askedMs, narrows }: Stall, resumedAt: number): void {
     const waitedMs = resumedAt - since;
     if (this.#round && !narrows) {
-      const { served, since: began } = this.#round;
-      this.spacing.learn({ served, sendingMs: since - began, waitedMs, roundedUp: askedMs === 1000 });
+      const { sentAt, since: began } = this.#round;
+      this.spacing.learn({ sentAt, sendingMs: since - began, waitedMs, roundedUp: askedMs === 1000 });
     }
-    this.#round = { since: resumedAt, served: 0, stalledMs: waitedMs };
+    this.#round = { since: resumedAt, sentAt: [], stalledMs: waitedMs };
     this.#stall = undefined;
   }
 

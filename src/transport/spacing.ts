@@ -1,6 +1,7 @@
 /** The time from one wait's end to the next's. At both, the provider's allowance had only just come back. */
 export interface Round {
-  served: number;
+  /** When each request left that was served. */
+  sentAt: number[];
   /** The time until the allowance ran out. */
   sendingMs: number;
   /** The wait that followed. */
@@ -9,13 +10,15 @@ export interface Round {
   roundedUp: boolean;
 }
 
+/** The share by which each success shortens the gap. */
+const speedUps = { searching: 0.2, usual: 0.01, found: 0.003 };
+
 /**
  * Learns how far apart requests should be. That pays where the allowance is refilled bit by bit.
  * Where it comes back all at once, it is quickest to spend it and wait.
  */
 export class Spacing {
   gapMs = 0;
-  /** The share by which each success shortens the gap. */
   #speedUp = 0;
   /** How many requests were served in a round without spacing. */
   #burst: number | undefined;
@@ -30,22 +33,35 @@ export class Spacing {
     this.gapMs *= 1 - this.#speedUp;
   }
 
-  learn({ served, sendingMs, waitedMs, roundedUp }: Round): void {
+  learn({ sentAt, sendingMs, waitedMs, roundedUp }: Round): void {
+    const served = sentAt.length;
     this.#total.served += served;
     this.#total.ms += sendingMs + waitedMs;
     // One odd round, such as one that a large request ended, must not slow down all that follows.
     const averageMs = Math.min((sendingMs + waitedMs) / served, this.averageMs);
-    this.#speedUp = 0.01;
-    if (!roundedUp || averageMs >= waitedMs / 2) {
-      // A wait that is worth several requests was for a new window.
-      this.gapMs = waitedMs > 2 * averageMs ? 0 : averageMs * 1.1;
-    } else if (this.#burst === undefined) {
+    const wasSpaced = this.gapMs > 0;
+
+    if (roundedUp && !wasSpaced && this.#burst === undefined) {
       // Much of that second may be wasted. Only speeding up from the known rate can show the true one.
       this.#burst = served;
-      this.gapMs = averageMs;
-      this.#speedUp = 0.1;
+      this.#set(averageMs, speedUps.searching);
+    } else if (roundedUp && wasSpaced && this.#burst !== undefined && served > this.#burst) {
+      this.#set(Math.min(refillMs(sentAt, this.#burst), averageMs) * 1.02, speedUps.found);
     } else {
-      this.gapMs = this.gapMs > 0 && served > this.#burst ? (sendingMs / served) * 1.1 : 0;
+      // A wait that is worth several requests was for a new window.
+      this.#set(waitedMs > 2 * averageMs ? 0 : averageMs * 1.1, speedUps.usual);
     }
   }
+
+  #set(gapMs: number, speedUp: number): void {
+    this.gapMs = gapMs;
+    this.#speedUp = speedUp;
+  }
+}
+
+/** The longest that one request's allowance can take to come back: in any stretch, all past the burst were refills. */
+function refillMs(sentAt: number[], burst: number): number {
+  const last = Math.max(...sentAt);
+  const starts = sentAt.toSorted((one, other) => one - other).slice(0, -burst);
+  return Math.min(...starts.map((start, at) => (last - start) / (starts.length - at)));
 }

@@ -54,7 +54,7 @@ function atOnce(most, refusal) {
   };
 }
 
-async function suite(gate, entry = {}, options = {}) {
+async function suite(gate, entry = {}, options = {}, replyMs = latencyMs) {
   const [served, refused, waits] = [[], [], []];
   const counting = (request) => {
     const answer = gate(request);
@@ -62,7 +62,7 @@ async function suite(gate, entry = {}, options = {}) {
     return answer;
   };
   const baseUrl = await simulate();
-  const run = await inVirtualTime({ gate: counting, latencyMs }, () =>
+  const run = await inVirtualTime({ gate: counting, latencyMs: replyMs }, () =>
     probe({ baseUrl, models: "gemini-3.8-flash", ...entry }, { onWait: (wait) => waits.push(wait), ...options }),
   );
   return { ...run, served, refused, waits };
@@ -96,6 +96,15 @@ test.each([
   expect(run.ms / leastMs(run.served)).toBeLessThanOrEqual(1.3);
   expect(run.refused.length).toBeLessThan(run.served.length);
   expect(run.waits[0]).toMatchObject({ provider: "lab", reason: "its rate limit" });
+});
+
+test.each([
+  [2, 1],
+  [5, 2],
+])("%i requests a second, %i at most in a burst, are learnt though Retry-After is rounded up", async (rate, burst) => {
+  const run = await suite(bucket(rate * 60, burst, retryAfter).gate, {}, {}, 10);
+  expect(verdicts(run, ["error", "fail"])).toEqual({});
+  expect(run.ms / (((run.served.length - burst) / rate) * 1000)).toBeLessThanOrEqual(1.5);
 });
 
 test("a named wait is kept, and one request goes first after it", async () => {
