@@ -129,7 +129,16 @@ async function measure(
       priorities,
     );
     if (!batch) break;
-    await pool.addAll(batch.map((each) => () => run(each)));
+    // Ctrl-C must end the run even if a probe waits for something other than a reply.
+    const { signal } = options.network;
+    await pool
+      .addAll(
+        batch.map((each) => () => run(each)),
+        { signal },
+      )
+      .catch((error) => {
+        if (!signal.aborted) throw error;
+      });
   }
 
   const reached = [...verdicts.values()].filter((finished) => missing(finished).length === 0);

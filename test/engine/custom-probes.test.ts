@@ -108,3 +108,11 @@ test.each([
   [{ id: "My probe" }, "id must be small letters"],
   [{ run: "later" }, "run must be a function."],
 ])("the declaration %j is refused", (more, message) => expect(runWith(more)).rejects.toThrow(message));
+
+test("an interruption ends a run whose probe never returns, and keeps the other verdicts", async () => {
+  const interruption = new AbortController();
+  const probes = [...builtInProbes, defineProbe({ ...declaration, run: () => new Promise(() => {}) })];
+  const options = { probes, probe: ["mine", "parallel-calls:basic"], signal: interruption.signal };
+  const run = await probe({ baseUrl: await simulate() }, { ...options, onResult: () => interruption.abort() });
+  expect(verdicts(run)).toEqual({ "parallel-calls": "pass parallel" });
+});
