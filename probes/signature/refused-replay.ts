@@ -21,90 +21,103 @@ import { acceptance, eachOf, goesThrough, tryEdits } from "./signed.ts";
 
 export type Replay = (target: Target, which: number) => Promise<Exchange>;
 
-/** Where refusals come and go, any remedy may work once by luck. */
-const triesByChance = 6;
+type Outcome = "stripped" | "rejected" | "single-use";
+
+/** Where refusals come and go, any remedy may work once by luck, so each is tried this often. */
+const triesAgainstLuck = 6;
+const firstReplaysTried = 8;
+
+/** Sets of cities that no other opening asks for, so that no cache or store has seen them. */
+const citySets = { newConversation: 21, controls: 22, firstReplays: 23 };
 
 /** Says what it means that unchanged replays were refused, and tries the remedies. */
 export async function judgeRefusals(
   target: Target,
-  send: Replay,
-  seen: Experiment,
+  sendReplay: Replay,
+  replays: Experiment,
   refused: Exchange,
-): Promise<Verdict<"stripped" | "rejected" | "single-use">> {
-  const named = isSignatureRefusal(refused);
-  const experiment = named ? seen : await againstOpenings(target, send);
-  const { trials } = experiment;
-  const someAccepted = trials.misses.length < trials.seen.length;
-  const undelivered = turnsOf(refused.conversation).some((turn) => turn.signatures.length === 0);
-  const were = `${trials.wrong()} unchanged replays were refused`;
-  const said = `It said: ${refused.refusal?.message}`;
+): Promise<Verdict<Outcome>> {
+  const namesSignature = isSignatureRefusal(refused);
+  const saysMissing = refused.refusal?.kind === "signature-missing";
+  const hasUnsignedTurn = turnsOf(refused.conversation).some((turn) => turn.signatures.length === 0);
+  const experiment = namesSignature ? replays : await compareWithOpenings(target, sendReplay);
+  const someAccepted = experiment.trials.misses.length < experiment.trials.seen.length;
+  const summaryWith = (detail = "") =>
+    `${experiment.trials.wrong()} unchanged replays were refused${detail}. It said: ${refused.refusal?.message}`;
 
-  if (someAccepted && undelivered && (await worksOnce(target))) {
-    const summary = `${were}, though 8 of 8 first replays of a turn were accepted. ${said}`;
-    return { outcome: "single-use", experiment, summary, remedies: [remedy("new-conversation", true)] };
+  // The endpoint keeps the signature itself, and forgets it once it has been used.
+  if (someAccepted && hasUnsignedTurn && (await acceptsFirstReplays(target))) {
+    const accepted = `${firstReplaysTried} of ${firstReplaysTried} first replays of a turn were accepted`;
+    const remedies = [remedy("new-conversation", true)];
+    return { outcome: "single-use", experiment, remedies, summary: summaryWith(`, though ${accepted}`) };
   }
 
-  const edits = await tryEdits(target, refused, someAccepted ? triesByChance : 1);
-  const remedies = [...(await tryAgain(target, refused, send, someAccepted)), ...edits];
-  const isMissing = named ? refused.refusal?.kind === "signature-missing" : edits.some(({ worked }) => worked);
-  if (undelivered && isMissing) {
-    const summary = `${were} for lack of a signature that the reply never held. ${said}`;
-    return {
-      outcome: "stripped",
-      experiment,
-      remedies,
-      summary,
-      cause: "The endpoint leaves the signature out of its reply.",
-    };
+  const tries = someAccepted ? triesAgainstLuck : 1;
+  const edits = await tryEdits(target, refused, tries);
+  const retries = await tryRetries(target, refused, tries);
+  // Where refusals come and go, one accepted try says nothing about streaming.
+  const unstreamed = target.streamed && !someAccepted ? await tryUnstreamed(target, sendReplay) : [];
+  const remedies = [...retries, ...unstreamed, ...edits];
+
+  // Where the error names no signature, an edit that mends the request shows that one was demanded.
+  const demandsSignature = namesSignature ? saysMissing : edits.some(({ worked }) => worked);
+  if (hasUnsignedTurn && demandsSignature) {
+    const summary = summaryWith(" for lack of a signature that the reply never held");
+    const cause = "The endpoint leaves the signature out of its reply.";
+    return { outcome: "stripped", experiment, remedies, summary, cause };
   }
-  if (!someAccepted && isBareCrash(refused)) throw new NoVerdict("replay-refused", `${were}. ${said}`);
-  if (refused.refusal?.kind === "signature-missing") {
-    const cause = "The endpoint does not pass the signature on: the request held it, and it was reported missing.";
-    return { outcome: "rejected", experiment, remedies, summary: `${were}. ${said}`, cause };
-  }
+
+  // A crash on every replay, with no reason given, cannot be put down to signatures.
+  if (!someAccepted && isBareCrash(refused)) throw new NoVerdict("replay-refused", summaryWith());
+  const cause = causeOfRejection(refused, experiment);
+  return { outcome: "rejected", experiment, remedies, summary: summaryWith(), cause };
+}
+
+function causeOfRejection(refused: Exchange, { trials }: Experiment): string | undefined {
+  if (refused.refusal?.kind === "signature-missing")
+    return "The endpoint does not pass the signature on: the request held it, and it was reported missing.";
   const upstreams = [...new Set(trials.seen.flatMap(({ exchange }) => exchange.served.upstream ?? []))];
-  const unnamed = named ? undefined : "Not shown: the error does not name the signature.";
-  const cause = upstreams.length > 1 ? `Turns are spread over ${upstreams.join(" and ")}.` : unnamed;
-  return { outcome: "rejected", experiment, remedies, summary: `${were}. ${said}`, cause };
+  if (upstreams.length > 1) return `Turns are spread over ${upstreams.join(" and ")}.`;
+  return isSignatureRefusal(refused) ? undefined : "Not shown: the error does not name the signature.";
 }
 
 /** An error that does not name the signature could hit any request, so openings must be shown to go through. */
-async function againstOpenings(target: Target, send: Replay): Promise<Experiment> {
+async function compareWithOpenings(target: Target, sendReplay: Replay): Promise<Experiment> {
   const experiment = await compare(target, {
-    trial: async (which) => acceptance(await send(target, which)),
-    control: async (which) => acceptance(await sendOpening(target, oneCall, 22 + which)),
+    trial: async (which) => acceptance(await sendReplay(target, which)),
+    control: async (which) => acceptance(await sendOpening(target, oneCall, citySets.controls + which)),
     guessable: true,
   });
   if (experiment.fault) return experiment;
   throw new NoVerdict("thin-evidence", "Some replays were refused, but it did not happen again.");
 }
 
-/** A store that forgets what it has handed back refuses only our reuse of an opening. */
-async function worksOnce(target: Target): Promise<boolean> {
-  let set = 23;
+/** Whether a turn is accepted the first time that it is replayed. The other trials replay one opening many times. */
+async function acceptsFirstReplays(target: Target): Promise<boolean> {
+  let citySet = citySets.firstReplays;
   const firstReplays = new Arm(async () => {
-    const exchange = await sendOpening(target, oneCall, set++);
-    if (!exchange.usable) return noCall(exchange);
-    return acceptance(await target.send(replay(exchange)));
+    const opening = await sendOpening(target, oneCall, citySet++);
+    if (!opening.usable) return noCall(opening);
+    return acceptance(await target.send(replay(opening)));
   });
   // One after another, so that a balancer that takes turns sends each replay to another route than its opening.
-  for (let size = 1; size <= 8 && firstReplays.misses.length === 0; size++) await firstReplays.fill(size);
-  return firstReplays.misses.length === 0;
+  for (let size = 1; size <= firstReplaysTried; size++) {
+    await firstReplays.fill(size);
+    if (firstReplays.misses.length > 0) return false;
+  }
+  return true;
 }
 
-async function tryAgain(target: Target, refused: Exchange, send: Replay, someAccepted: boolean): Promise<Remedy[]> {
-  const fresh = await sendOpening(target, oneCall, 21);
-  const tries = someAccepted ? triesByChance : 1;
+/** Tries the refused request as it is, and a new conversation. */
+async function tryRetries(target: Target, refused: Exchange, tries: number): Promise<Remedy[]> {
   const works = (conversation: Conversation) => eachOf(tries, () => goesThrough(target.send(conversation)));
-  const resent = await works(refused.conversation);
-  // Where refusals come and go, one accepted try says nothing about streaming.
-  const unstreamed =
-    target.streamed && !someAccepted
-      ? await goesThrough(send(target.inMode(false), 0)).catch(() => undefined)
-      : undefined;
-  return [
-    remedy("resend", resent),
-    ...(fresh.usable ? [remedy("new-conversation", await works(replay(fresh)))] : []),
-    ...(unstreamed === undefined ? [] : [remedy("no-stream", unstreamed)]),
-  ];
+  const opening = await sendOpening(target, oneCall, citySets.newConversation);
+  const remedies = [remedy("resend", await works(refused.conversation))];
+  if (opening.usable) remedies.push(remedy("new-conversation", await works(replay(opening))));
+  return remedies;
+}
+
+async function tryUnstreamed(target: Target, sendReplay: Replay): Promise<Remedy[]> {
+  const worked = await goesThrough(sendReplay(target.inMode(false), 0)).catch(() => undefined);
+  return worked === undefined ? [] : [remedy("no-stream", worked)];
 }

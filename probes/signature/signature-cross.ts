@@ -22,56 +22,24 @@ type Outcome = "accepted" | "rejected";
 
 const needsRoute = "Name a provider with the same dialect and a signing model in failoverTo to run this probe.";
 
-interface Switch {
+/** Where a signed turn is continued. The issuer is the target that signed it. */
+interface Destination {
   id: string;
-  /** Where the turn goes, to follow "replayed". */
+  /** Follows the word "replayed". */
   where: string;
   method: string;
   impact: string;
-  /** Each is tried. One that cannot be had throws `NoVerdict`. */
-  receivers(target: Target): Promise<Target>[];
-  /** Default: the history goes as it is. */
-  move?(history: Conversation): Conversation;
+  /** The targets that are sent the turn. One that cannot be had rejects with `NoVerdict`. */
+  receivers(issuer: Target): Promise<Target>[];
+  /** Changes the history on its way. By default it goes as it is. */
+  editHistory?(history: Conversation): Conversation;
 }
 
-function crossProbe({ id, where, method, impact, receivers, move }: Switch): Probe {
-  /** A refusal anywhere stands. A receiver that gave no verdict matters only if none did. */
-  async function judge(target: Target, finished: boolean): Promise<Verdict<Outcome>> {
-    const each = receivers(target).map(async (receiver) => judgeOn(await receiver, target, finished));
-    const settled = await Promise.allSettled(each);
-    const verdicts = settled.flatMap((one) => (one.status === "fulfilled" ? [one.value] : []));
-    const [first] = verdicts.length > 0 ? verdicts : await Promise.all(each);
-    if (!first) throw new NoVerdict("not-configured", needsRoute);
-    const summary = verdicts.map((verdict) => verdict.summary).join(" ");
-    return verdicts.find(({ outcome }) => outcome === "rejected") ?? { ...first, summary };
-  }
+/** A `signed` turn still waits for its answer. A `finished` one has it, and a new question follows. */
+type TurnState = "signed" | "finished";
 
-  async function judgeOn(receiver: Target, target: Target, finished: boolean): Promise<Verdict<Outcome>> {
-    const issued = await asControl(target);
-    const own = await asControl(receiver);
-
-    const history = finished ? nextTurn(issued) : issued.conversation;
-    const moved = await receiver.send(move?.(history) ?? history);
-    // Only a refusal needs the proof that the receiver takes a finished turn of its own.
-    const control = finished && moved.refusal ? await asControl(receiver, receiver.send(nextTurn(own))) : own;
-
-    const { refusal, experiment, remedies } = await judgeChange(receiver, moved, control, "refusal");
-    const elsewhere = receiver.provider !== target.provider || receiver.model !== target.model;
-    const sent = `The ${finished ? "finished" : "signed"} turn, replayed ${where}${elsewhere ? ` (${receiver.provider}, ${receiver.model})` : ""},`;
-    if (!refusal) {
-      const caveat = isClaude(receiver.model) ? " Claude drops a block that it cannot read, and gives no error." : "";
-      return { outcome: "accepted", experiment, summary: `${sent} was accepted (1 of 1).${caveat}` };
-    }
-    const binding = move && familyWith("bound-thinking", target.model);
-    return {
-      outcome: "rejected",
-      experiment,
-      cause: binding && `The model binds its thinking to the conversation, as documented: ${binding.source}`,
-      remedies: [...remedies, remedy("new-conversation", true)],
-      summary: `${sent} was refused (2 of 2); the receiver accepted its own. It said: ${refusal}`,
-    };
-  }
-
+function crossProbe(destination: Destination): Probe {
+  const { id, where, method, impact } = destination;
   return defineProbe({
     id,
     group: "signature",
@@ -85,22 +53,75 @@ function crossProbe({ id, where, method, impact, receivers, move }: Switch): Pro
     },
     provokes: true,
     dependsOn: spoilReplays,
-    run: (target) => judge(target, false),
-    variants: { "earlier-turn": { run: (target) => judge(target, true) } },
+    run: (target) => judgeAll(destination, target, "signed"),
+    variants: { "earlier-turn": { run: (target) => judgeAll(destination, target, "finished") } },
   });
 }
 
-/** Names are free to look at. Only a few models are asked whether they sign. */
-async function firstSigning(candidates: Target[], issuer: Target, otherwise: string): Promise<Target> {
-  if (candidates.length === 0) throw new NoVerdict("not-configured", otherwise);
+/** A refusal by any receiver decides. One that gave no verdict matters only if none did. */
+async function judgeAll(destination: Destination, issuer: Target, state: TurnState): Promise<Verdict<Outcome>> {
+  const settled = await Promise.allSettled(
+    destination.receivers(issuer).map(async (receiver) => judgeOne(destination, issuer, await receiver, state)),
+  );
+  const verdicts = settled.filter((each) => each.status === "fulfilled").map(({ value }) => value);
+  const [first] = verdicts;
+  if (!first) {
+    const failed = settled.find((each) => each.status === "rejected");
+    throw failed ? failed.reason : new NoVerdict("not-configured", needsRoute);
+  }
+  const rejected = verdicts.find(({ outcome }) => outcome === "rejected");
+  return rejected ?? { ...first, summary: verdicts.map(({ summary }) => summary).join(" ") };
+}
+
+async function judgeOne(
+  { where, editHistory }: Destination,
+  issuer: Target,
+  receiver: Target,
+  state: TurnState,
+): Promise<Verdict<Outcome>> {
+  const issuersReplay = await asControl(issuer);
+  const receiversReplay = await asControl(receiver);
+
+  const history = state === "finished" ? nextTurn(issuersReplay) : issuersReplay.conversation;
+  const moved = await receiver.send(editHistory?.(history) ?? history);
+  // Only a refusal needs the proof that the receiver takes a finished turn of its own.
+  const control =
+    state === "finished" && moved.refusal
+      ? await asControl(receiver, receiver.send(nextTurn(receiversReplay)))
+      : receiversReplay;
+  const { refusal, experiment, remedies } = await judgeChange(receiver, moved, control, "refusal");
+
+  const isIssuer = receiver.provider === issuer.provider && receiver.model === issuer.model;
+  const receiverName = isIssuer ? "" : ` (${receiver.provider}, ${receiver.model})`;
+  const subject = `The ${state} turn, replayed ${where}${receiverName},`;
+  if (!refusal) {
+    const caveat = isClaude(receiver.model) ? " Claude drops a block that it cannot read, and gives no error." : "";
+    return { outcome: "accepted", experiment, summary: `${subject} was accepted (1 of 1).${caveat}` };
+  }
+  const binding = editHistory && familyWith("bound-thinking", issuer.model);
+  return {
+    outcome: "rejected",
+    experiment,
+    cause: binding && `The model binds its thinking to the conversation, as documented: ${binding.source}`,
+    remedies: [...remedies, remedy("new-conversation", true)],
+    summary: `${subject} was refused (2 of 2); the receiver accepted its own. It said: ${refusal}`,
+  };
+}
+
+/** Finding out whether a model signs costs requests, unless its name tells. */
+const mostAsked = 4;
+
+async function firstSigning(candidates: Target[], issuer: Target, ifNone: string): Promise<Target> {
+  if (candidates.length === 0) throw new NoVerdict("not-configured", ifNone);
+  // If the issuer does not sign, this ends the case before any candidate is asked.
   await asControl(issuer);
-  const asked = candidates.filter((each, at) => at < 4 || signsByName(each.model));
-  for (const candidate of asked) {
+  for (const [at, candidate] of candidates.entries()) {
     if (signsByName(candidate.model)) return candidate;
+    if (at >= mostAsked) continue;
     const replayed = await ownReplay(candidate).catch(() => undefined);
     if (replayed && isSigning(candidate, replayed)) return candidate;
   }
-  throw new NoVerdict("not-configured", otherwise);
+  throw new NoVerdict("not-configured", ifNone);
 }
 
 export const crossModel = crossProbe({
@@ -145,5 +166,8 @@ export const crossConversation = crossProbe({
   impact: "Editing, summarising or trimming earlier messages makes the signatures that follow them invalid.",
   receivers: (target) => [Promise.resolve(target)],
   // No opening asks for this city.
-  move: (history) => ({ ...history, messages: [user(askForCodes(cities(1, 19))), ...history.messages.slice(1)] }),
+  editHistory: (history) => ({
+    ...history,
+    messages: [user(askForCodes(cities(1, 19))), ...history.messages.slice(1)],
+  }),
 });

@@ -12,23 +12,29 @@ export interface Slot {
 
 /** Work that has the provider to itself. Its requests carry this, and all others wait. */
 export interface Reservation {
-  /** How many of its requests were saved up for, and so leave at once. */
-  saved: number;
+  /** How many of its requests may still leave without spacing, since the time for them was waited beforehand. */
+  unspaced: number;
 }
 
-export interface Ticket {
+export interface SlotRequest {
   reservation: Reservation | undefined;
-  /** It has had a turn, and was refused. */
-  first: boolean;
+  /** It has had a turn and met a rate limit, so it goes to the front of the queue. */
+  isRetry: boolean;
   /** A request that will fail before it is sent need not wait for the pace. */
   isHopeless(): boolean;
 }
 
+/** A request, or work that wants a reservation, in the queue. */
 interface Waiter {
-  /** Returns false if it cannot go yet. */
-  tryToGo(): boolean;
-  reservation: Reservation | undefined;
+  /** While a reservation is held, only those that carry it may go. */
+  reservation?: Reservation;
+  /** The earliest time at which it may go, or `never` while it needs a request under way to end. */
+  readyAt(): number;
+  go(): void;
 }
+
+const immediately = 0;
+const never = Infinity;
 
 /** The queue of one provider's requests. They leave in order of arrival, as fast as its `Pace` allows. */
 export class Lane {
@@ -57,34 +63,43 @@ export class Lane {
   }
 
   /** Waits for a request's turn. */
-  take({ reservation, first, isHopeless }: Ticket): Promise<Slot> {
+  take({ reservation, isRetry, isHopeless }: SlotRequest): Promise<Slot> {
+    const skipsSpacing = () =>
+      reservation !== undefined && reservation.unspaced > 0 && this.#underWay < this.concurrency;
+    const readyAt = () => {
+      if (isHopeless() || skipsSpacing()) return immediately;
+      return this.#underWay < this.#pace.slots ? this.#pace.nextStart : never;
+    };
     return new Promise((resolve) => {
-      const tryToGo = () => {
-        if (!this.signal.aborted && !isHopeless()) {
-          if (reservation?.saved && this.#underWay < this.concurrency) reservation.saved--;
-          else if (this.#underWay >= this.#pace.slots || !this.#isTime(this.#pace.nextStart)) return false;
-          this.#pace.started(performance.now());
-        }
-        resolve(this.#slot());
-        return true;
+      const go = () => {
+        if (reservation && skipsSpacing()) reservation.unspaced--;
+        if (!isHopeless()) this.#pace.started(performance.now());
+        resolve(this.#occupySlot());
       };
-      this.#join({ tryToGo, reservation }, first);
+      if (isRetry) this.#queue.unshift({ reservation, readyAt, go });
+      else this.#queue.push({ reservation, readyAt, go });
+      this.#advance();
     });
   }
 
-  /** Runs `work` while no other request to this provider is under way, after saving up for `atOnce` requests. */
+  /**
+   * Runs `work` while no other request to this provider is under way. If it must send several requests `atOnce`, the
+   * lane first stays idle until the provider's allowance should cover them all.
+   */
   async reserve<Value>(atOnce: number, work: (reservation: Reservation) => Promise<Value>): Promise<Value> {
     // The user's own spacing is never overruled.
-    const reservation = { saved: atOnce > 1 && !this.requestsPerMinute ? atOnce : 0 };
+    const reservation = { unspaced: atOnce > 1 && !this.requestsPerMinute ? atOnce : 0 };
+    const readyAt = () => {
+      if (this.#underWay > 0) return never;
+      return reservation.unspaced > 0 ? this.#pace.nextStart + this.#pace.spacing.averageMs * atOnce : immediately;
+    };
     await new Promise<void>((resolve) => {
-      const tryToGo = () => {
-        const savedUpAt = reservation.saved > 0 ? this.#pace.nextStart + this.#pace.spacing.averageMs * atOnce : 0;
-        if (!this.signal.aborted && (this.#underWay > 0 || !this.#isTime(savedUpAt))) return false;
+      const go = () => {
         this.#reservation = reservation;
         resolve();
-        return true;
       };
-      this.#join({ tryToGo, reservation: undefined }, false);
+      this.#queue.push({ readyAt, go });
+      this.#advance();
     });
     try {
       return await work(reservation);
@@ -94,7 +109,7 @@ export class Lane {
     }
   }
 
-  #slot(): Slot {
+  #occupySlot(): Slot {
     const sentAt = performance.now();
     this.#underWay++;
     const release = () => {
@@ -117,26 +132,20 @@ export class Lane {
     };
   }
 
-  #join(waiter: Waiter, first: boolean): void {
-    if (first) this.#queue.unshift(waiter);
-    else this.#queue.push(waiter);
-    this.#advance();
-  }
-
+  /** Lets waiters go, in order, until one must wait. After Ctrl-C none waits, so that each can end. */
   #advance(): void {
     clearTimeout(this.#timer);
     for (;;) {
       const held = this.#reservation;
-      const next = this.#queue.findIndex(({ reservation }) => !held || reservation === held);
-      if (!this.#queue[next]?.tryToGo()) return;
-      this.#queue.splice(next, 1);
+      const next = this.#queue.find(({ reservation }) => !held || reservation === held);
+      if (!next) return;
+      const waitMs = this.signal.aborted ? 0 : next.readyAt() - performance.now();
+      if (waitMs > 0) {
+        if (waitMs !== never) this.#timer = setTimeout(() => this.#advance(), Math.ceil(waitMs));
+        return;
+      }
+      this.#queue.splice(this.#queue.indexOf(next), 1);
+      next.go();
     }
-  }
-
-  /** If it is not yet, the queue is looked at again then. */
-  #isTime(time: number): boolean {
-    const leftMs = time - performance.now();
-    if (leftMs > 0) this.#timer = setTimeout(() => this.#advance(), Math.ceil(leftMs));
-    return leftMs <= 0;
   }
 }

@@ -139,7 +139,7 @@ export class Sender {
     const isHopeless = () => this.#obstacle(outgoing) !== undefined;
     for (let limits = 0; ; limits++) {
       // A request that keeps being refused lets the others try.
-      const slot = await this.lane.take({ reservation, first: limits === 1 || limits === 2, isHopeless });
+      const slot = await this.lane.take({ reservation, isRetry: limits === 1 || limits === 2, isHopeless });
       const attempt = await this.#watched(outgoing).catch((error) => {
         slot.release();
         throw error;
