@@ -19,7 +19,7 @@ import {
 } from "../../src/kit.ts";
 import { acceptance, eachOf, goesThrough, tryEdits } from "./signed.ts";
 
-export type Replay = (target: Target, which: number) => Promise<Exchange>;
+export type SendReplay = (target: Target, which: number) => Promise<Exchange>;
 
 type Outcome = "stripped" | "rejected" | "single-use";
 
@@ -33,7 +33,7 @@ const citySets = { newConversation: 21, controls: 22, firstReplays: 23 };
 /** Says what it means that unchanged replays were refused, and tries the remedies. */
 export async function judgeRefusals(
   target: Target,
-  sendReplay: Replay,
+  sendReplay: SendReplay,
   replays: Experiment,
   refused: Exchange,
 ): Promise<Verdict<Outcome>> {
@@ -82,7 +82,7 @@ function causeOfRejection(refused: Exchange, { trials }: Experiment): string | u
 }
 
 /** An error that does not name the signature could hit any request, so openings must be shown to go through. */
-async function compareWithOpenings(target: Target, sendReplay: Replay): Promise<Experiment> {
+async function compareWithOpenings(target: Target, sendReplay: SendReplay): Promise<Experiment> {
   const experiment = await compare(target, {
     trial: async (which) => acceptance(await sendReplay(target, which)),
     control: async (which) => acceptance(await sendOpening(target, oneCall, citySets.controls + which)),
@@ -117,7 +117,7 @@ async function tryRetries(target: Target, refused: Exchange, tries: number): Pro
   return remedies;
 }
 
-async function tryUnstreamed(target: Target, sendReplay: Replay): Promise<Remedy[]> {
+async function tryUnstreamed(target: Target, sendReplay: SendReplay): Promise<Remedy[]> {
   const worked = await goesThrough(sendReplay(target.inMode(false), 0)).catch(() => undefined);
   return worked === undefined ? [] : [remedy("no-stream", worked)];
 }

@@ -19,7 +19,7 @@ import {
   type Verdict,
 } from "../../src/kit.ts";
 import { acceptedReplays, replayOfTwoCalls } from "../pairing/pooled.ts";
-import { judgeRefusals, type Replay } from "./refused-replay.ts";
+import { judgeRefusals, type SendReplay } from "./refused-replay.ts";
 import { acceptance, carriesSignature, isSigning, unsigned } from "./signed.ts";
 
 type Outcome = "accepted" | "gateway-managed" | "stripped" | "rejected" | "single-use";
@@ -33,11 +33,11 @@ const textAndCall: Scenario = {
 };
 
 const replayOf =
-  (scenario: Scenario): Replay =>
+  (scenario: Scenario): SendReplay =>
   async (target, which) =>
     target.send(replay(await openSigned(target, scenario, which)));
 
-const firstOfTwoCalls: Replay = async (target, which) => {
+const firstOfTwoCalls: SendReplay = async (target, which) => {
   const pooled = await replayOfTwoCalls(target);
   return pooled && carriesSignature(pooled.conversation) ? pooled : replayOf(twoCalls)(target, which);
 };
@@ -80,7 +80,7 @@ function basic(target: Target): Promise<Verdict<Outcome>> {
 }
 
 /** One replay will do, unless refusals come and go, when one would pass or fail by luck. */
-async function variant(target: Target, send: Replay, shared = send, basicMode = target): Promise<Verdict<Outcome>> {
+async function variant(target: Target, send: SendReplay, shared = send, basicMode = target): Promise<Verdict<Outcome>> {
   const first = await basic(basicMode).catch(() => undefined);
   if (first?.outcome === "single-use") throw new NoVerdict("blocked", first.summary, { blockedBy: "signature-replay" });
   const isRefused = first?.outcome === "rejected" || first?.outcome === "stripped";
@@ -90,7 +90,7 @@ async function variant(target: Target, send: Replay, shared = send, basicMode = 
 /** Where every plain replay is refused, two more refusals of that kind need no new search for cause and remedies. */
 async function refusedAlike(
   target: Target,
-  send: Replay,
+  send: SendReplay,
   basic: Verdict<Outcome>,
 ): Promise<Verdict<Outcome> | undefined> {
   if (!basic.experiment) return undefined;
@@ -102,7 +102,12 @@ async function refusedAlike(
 }
 
 /** `shared` gives the first trial, where other probes need the same replay. */
-async function judge(target: Target, send: Replay, shared: Replay, thorough: boolean): Promise<Verdict<Outcome>> {
+async function judge(
+  target: Target,
+  send: SendReplay,
+  shared: SendReplay,
+  thorough: boolean,
+): Promise<Verdict<Outcome>> {
   const first = await shared(target, 0);
   if (!isSigning(target, first)) throw unsigned();
   // The pairing trials send signed turns back unchanged, so they are trials here too.

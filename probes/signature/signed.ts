@@ -94,7 +94,7 @@ export async function tryEdits(target: Target, { conversation, refusal }: Exchan
   ];
 }
 
-export interface Change {
+export interface JudgedChange {
   refusal: string | undefined;
   experiment: Experiment;
   remedies: Remedy[];
@@ -106,7 +106,7 @@ export async function judgeChange(
   sent: Exchange,
   control: Exchange,
   harmful: "refusal" | "acceptance" | "neither",
-): Promise<Change> {
+): Promise<JudgedChange> {
   const first = acceptance(sent);
   if (first.noEvidence) throw first.noEvidence;
   const judge = (...tries: Exchange[]) => {

@@ -5,10 +5,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** How a command ended by itself, as the end of a sentence. Undefined for exit code 0. */
-export type Failure = string | undefined;
+export type ExitProblem = string | undefined;
 
 export interface Running {
-  ended: Promise<Failure>;
+  ended: Promise<ExitProblem>;
   /** Ends it and all that it started. Gives the end of its output. */
   stop(): Promise<string>;
 }
@@ -28,7 +28,7 @@ export function start([program = "", ...args]: string[], env: Record<string, str
       if (output.length > keptOutput) output = output.slice(-keptOutput).replace(/^\S{0,500}/, "");
     });
   }
-  const ended = new Promise<Failure>((resolve) => {
+  const ended = new Promise<ExitProblem>((resolve) => {
     child.on("error", (error: NodeJS.ErrnoException) => resolve(`could not be started (${error.code})`));
     child.on("exit", (code, signal) => {
       resolve(signal ? `was ended by ${signal}` : code ? `exited with code ${code}` : undefined);

@@ -3,21 +3,21 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Simulator } from "../simulator/index.ts";
-import { type Failure, start } from "./command.ts";
+import { type ExitProblem, start } from "./command.ts";
 import { commandEnvironment } from "./environment.ts";
 import { uniqueWord } from "./lookup.ts";
-import type { Scenario } from "./scenarios.ts";
+import type { ClientScenario } from "./scenarios.ts";
 import type { Stage } from "./stage.ts";
 
 /** How the client's part in a scenario ended. */
-export interface Ending {
+export interface ClientEnding {
   /** Why canary stopped it, if it did. */
   stopped?: "silent" | "endless" | "interrupted";
-  failure?: Failure;
+  failure?: ExitProblem;
   output?: string;
 }
 
-export type Performer = (stage: Stage, simulator: Simulator, signal: AbortSignal) => Promise<Ending>;
+export type Performer = (stage: Stage, simulator: Simulator, signal: AbortSignal) => Promise<ClientEnding>;
 
 /** A tool loop takes three, and an agent asks for a title or two. */
 const mostRequests = 40;
@@ -29,7 +29,7 @@ export function byCommand(command: string[], inherited: NodeJS.ProcessEnv, patie
     const { url } = simulator.mount(uniqueWord(stage.scenario.id), stage.settings);
     const running = start(command, commandEnvironment(inherited, url, stage.scenario.model));
     let silence: NodeJS.Timeout | undefined;
-    const stopped = new Promise<Ending["stopped"]>((resolve) => {
+    const stopped = new Promise<ClientEnding["stopped"]>((resolve) => {
       const wait = (ms: number) => {
         clearTimeout(silence);
         silence = setTimeout(resolve, ms, "silent").unref();
@@ -41,8 +41,8 @@ export function byCommand(command: string[], inherited: NodeJS.ProcessEnv, patie
       signal.addEventListener("abort", () => resolve("interrupted"));
     });
     const ending = await Promise.race([
-      running.ended.then((failure): Ending => ({ failure })),
-      stopped.then((why): Ending => ({ stopped: why })),
+      running.ended.then((failure): ClientEnding => ({ failure })),
+      stopped.then((why): ClientEnding => ({ stopped: why })),
     ]);
     clearTimeout(silence);
     return { ...ending, output: await running.stop() };
@@ -50,7 +50,7 @@ export function byCommand(command: string[], inherited: NodeJS.ProcessEnv, patie
 }
 
 /** The client is set up once, so every scenario has the same address. */
-export function byHand(announce: (scenario: Scenario, url: string) => void): Performer {
+export function byHand(announce: (scenario: ClientScenario, url: string) => void): Performer {
   return async (stage, simulator, signal) => {
     announce(stage.scenario, simulator.mount("canary", stage.settings).url);
     try {

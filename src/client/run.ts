@@ -13,7 +13,7 @@ import type { Judgement } from "./fault.ts";
 import { blameStream, judge } from "./judge.ts";
 import type { Performer } from "./perform.ts";
 import { clientProbes } from "./probes.ts";
-import { type Scenario, scenarios } from "./scenarios.ts";
+import { type ClientScenario, scenarios } from "./scenarios.ts";
 import { Stage } from "./stage.ts";
 import { serves, troubleOf } from "./trouble.ts";
 import type { Vendor } from "./vendors.ts";
@@ -43,7 +43,7 @@ export async function testClient(test: ClientTest): Promise<Run> {
   });
   const scrub = scrubber(test.env);
   const stages: Stage[] = [];
-  const play = (scenario: Scenario) => {
+  const play = (scenario: ClientScenario) => {
     const stage = new Stage(scenario);
     stages.push(stage);
     return playOnce(stage, simulator, test, scrub);
@@ -78,8 +78,8 @@ async function playOnce(
 
 /** A client that copes with the vendor's own streams never sees the control. */
 async function withStreamControl(
-  scenario: Scenario,
-  play: (scenario: Scenario) => Promise<Played>,
+  scenario: ClientScenario,
+  play: (scenario: ClientScenario) => Promise<Played>,
   signal: AbortSignal,
 ): Promise<Judgement[]> {
   const first = await play(scenario);

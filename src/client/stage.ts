@@ -12,7 +12,7 @@ import {
   type Turn,
 } from "../simulator/index.ts";
 import { Lookup, lookupTool, uniqueWord } from "./lookup.ts";
-import type { Scenario, Step } from "./scenarios.ts";
+import type { ClientScenario, ScriptedReply } from "./scenarios.ts";
 
 /** One request of the tool loop, with its answer. */
 export interface Round extends Observed {
@@ -47,10 +47,10 @@ export class Stage extends EventEmitter {
   readonly rounds: Round[] = [];
   /** What carried the conversation on after its answer. */
   readonly laterTurns: Round[] = [];
-  readonly scenario: Scenario;
+  readonly scenario: ClientScenario;
   readonly #lookups = new Map<string, Lookup>();
 
-  constructor(scenario: Scenario) {
+  constructor(scenario: ClientScenario) {
     super();
     this.scenario = scenario;
   }
@@ -126,7 +126,7 @@ export class Stage extends EventEmitter {
 }
 
 /** Undefined leaves it to the simulator, which knows the forms that have no text. */
-function reasoningOf(step: Step, request: Request, { signing, reasonsOpenly }: Behaviour): Turn["reasoning"] {
+function reasoningOf(step: ScriptedReply, request: Request, { signing, reasonsOpenly }: Behaviour): Turn["reasoning"] {
   const readable = () => ({ text: `I need to call lookup first.\nNote ${uniqueWord("plan")}: report what it gives.` });
   if (reasonsOpenly) return [readable()];
   if (signing?.vendor !== "anthropic" || !claudeThinks(request)) return undefined;

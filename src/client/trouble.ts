@@ -4,13 +4,13 @@ import { presets } from "../config/presets.ts";
 import { maskKeys } from "../secrets/key-like.ts";
 import { clip, listed } from "../text.ts";
 import type { Fault, Trouble } from "./fault.ts";
-import type { Ending } from "./perform.ts";
+import type { ClientEnding } from "./perform.ts";
 import { roundsBefore, type Stage } from "./stage.ts";
 import { type Vendor, vendors } from "./vendors.ts";
 
 const shownOutput = 1200;
 
-export function troubleOf(stage: Stage, ending: Ending, faults: Fault[], vendor: Vendor): Trouble | undefined {
+export function troubleOf(stage: Stage, ending: ClientEnding, faults: Fault[], vendor: Vendor): Trouble | undefined {
   const [outcome, sentence] = diagnose(stage, ending, faults, vendor) ?? [];
   if (!outcome) return undefined;
   const output = maskKeys(withoutStack(ending.output ?? ""))
@@ -28,7 +28,7 @@ export const serves = (vendor: Vendor, dialect: string): boolean => dialect in p
 
 function diagnose(
   stage: Stage,
-  ending: Ending,
+  ending: ClientEnding,
   faults: Fault[],
   vendor: Vendor,
 ): [Trouble["outcome"], string] | undefined {

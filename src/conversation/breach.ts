@@ -44,7 +44,7 @@ export interface Breach {
   actual: string;
 }
 
-export type Report = (kind: BreachKind, expected: string, actual: string) => void;
+export type ReportBreach = (kind: BreachKind, expected: string, actual: string) => void;
 
 const statuses = { ...eventBreaches, ...fieldBreaches };
 
@@ -54,7 +54,7 @@ export const breaksSdk = (kind: BreachKind): boolean => statuses[kind] === "fail
  * The breaches that `check` reports, one of each kind. One misplaced event puts those after it out of place too,
  * so of the breaches among events only the first grave one is kept.
  */
-export function collectBreaches(check: (report: Report) => void): Breach[] {
+export function collectBreaches(check: (report: ReportBreach) => void): Breach[] {
   const firstOfKind = new Map<BreachKind, Breach>();
   check((kind, expected, actual) => {
     if (!firstOfKind.has(kind)) firstOfKind.set(kind, { kind, expected, actual });

@@ -1,4 +1,4 @@
-import type { Report } from "../conversation/breach.ts";
+import type { ReportBreach } from "../conversation/breach.ts";
 import type { Call, Conversation, Prose, ToolResult, TurnContent } from "../conversation/conversation.ts";
 import type { Edit } from "../conversation/edits.ts";
 import type { Deviation, Reply } from "../conversation/exchange.ts";
@@ -62,9 +62,9 @@ export interface Dialect<Id extends string = string> {
   /** Turns a whole stream into the body that an unstreamed request gets. Throws `BrokenReply`. */
   assemble(stream: Uint8Array, note: (deviation: Deviation) => void): JsonObject;
   /** Holds an unstreamed reply that canary could read to what the protocol's official SDKs need. */
-  checkBody(body: JsonObject, report: Report): void;
+  checkBody(body: JsonObject, report: ReportBreach): void;
   /** The same for a stream. It may have been cut short, so what is absent from its end proves little. */
-  checkStream(stream: Uint8Array, report: Report): void;
+  checkStream(stream: Uint8Array, report: ReportBreach): void;
   /** Returns nothing for a body that is no reply in this dialect. */
   decode(body: JsonObject): Decoded | undefined;
   read(wire: JsonObject): TurnContent;

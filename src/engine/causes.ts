@@ -19,7 +19,7 @@ export interface Catalogue {
   stream: boolean;
 }
 
-export interface Cause {
+export interface PossibleCause {
   defect: string;
   witnesses: Case[];
 }
@@ -29,9 +29,9 @@ const unconcerned = ["not-applicable", "unsigned"];
 const failedOpening = ["no-tool-call", "no-parallel-calls"];
 
 /** In order of precedence, which the order of the probes has no part in. */
-export function causesOf(finished: Finished, catalogue: Catalogue): Cause[] {
+export function causesOf(finished: Finished, catalogue: Catalogue): PossibleCause[] {
   const broken = brokenRepliesOf(finished);
-  const crashes = (defects: string[]): Cause[] =>
+  const crashes = (defects: string[]): PossibleCause[] =>
     defects.map((defect) => ({
       defect,
       witnesses: casesShowing(defect, catalogue.probes).filter(
@@ -57,11 +57,11 @@ export function brokenRepliesOf(finished: Finished): Exchange[] {
   return lacksVerdict && !unconcerned.includes(verdict.outcome) ? log.filter(breakageIn) : [];
 }
 
-function otherCausesOf(finished: Finished, catalogue: Catalogue): Cause[] {
+function otherCausesOf(finished: Finished, catalogue: Catalogue): PossibleCause[] {
   const { case: own, verdict } = finished;
   const { probes, stream } = catalogue;
   const streamed = isStreamed(own, stream);
-  const shownBy = (defects: string[], counts: (witness: Case) => boolean = () => true): Cause[] =>
+  const shownBy = (defects: string[], counts: (witness: Case) => boolean = () => true): PossibleCause[] =>
     defects.map((defect) => ({
       defect,
       witnesses: casesShowing(defect, probes)

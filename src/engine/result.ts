@@ -27,7 +27,7 @@ export interface Finished extends Pick<Result, "allTrials" | "unconfirmed"> {
   log: Exchange[];
 }
 
-type Context = Pick<Setting, "network" | "providers"> & { stream: boolean };
+type ResultContext = Pick<Setting, "network" | "providers"> & { stream: boolean };
 
 const common: Probe["outcomes"] = commonOutcomes;
 
@@ -46,7 +46,11 @@ export function trialsIn(finished: Finished): Tally {
   return trialsOf({ status, allTrials, counts: verdict.experiment ? countsOf(verdict.experiment) : counts });
 }
 
-export function measuredOn({ provider, model }: PlannedTarget, each: Case, { network, stream }: Context): Measured {
+export function measuredOn(
+  { provider, model }: PlannedTarget,
+  each: Case,
+  { network, stream }: ResultContext,
+): Measured {
   const access = accessTo(provider, network.options.env);
   return {
     provider: provider.name,
@@ -60,7 +64,12 @@ export function measuredOn({ provider, model }: PlannedTarget, each: Case, { net
   };
 }
 
-export function toResult(target: PlannedTarget, finished: Finished, adaptations: string[], context: Context): Result {
+export function toResult(
+  target: PlannedTarget,
+  finished: Finished,
+  adaptations: string[],
+  context: ResultContext,
+): Result {
   const { verdict, log } = finished;
   const { experiment } = verdict;
   const deviations = [...new Set(log.flatMap((exchange) => exchange.deviations))];
@@ -89,7 +98,11 @@ export function toResult(target: PlannedTarget, finished: Finished, adaptations:
   return recordResult({ ...draft, ...judgeExpected(target.provider, draft, finished.case.probe) }, context.network);
 }
 
-function evidenceFor({ provider, model }: PlannedTarget, finished: Finished, context: Context): Evidence | undefined {
+function evidenceFor(
+  { provider, model }: PlannedTarget,
+  finished: Finished,
+  context: ResultContext,
+): Evidence | undefined {
   const { verdict, log } = finished;
   const trial = verdict.experiment?.fault?.exchange ?? log.at(-1);
   if (!trial) return undefined;

@@ -3,7 +3,7 @@ import type { Conversation } from "../conversation/conversation.ts";
 import type { Exchange } from "../conversation/exchange.ts";
 import { type Case, isStreamed, NoVerdict, type Target } from "../experiment/probe.ts";
 import { checkConversation } from "../experiment/probe-mistakes.ts";
-import type { Scope } from "../transport/confirm.ts";
+import type { CaseScope } from "../transport/confirm.ts";
 import { Endpoint } from "../transport/endpoint.ts";
 import { Failure } from "../transport/failure.ts";
 import type { Network } from "../transport/network.ts";
@@ -23,7 +23,7 @@ export interface Setting {
 }
 
 /** How one case sends its requests, and what became of them. */
-interface View extends Scope {
+interface View extends CaseScope {
   streamed: boolean;
   /** The exchanges that its verdict rests on. */
   log: Set<Exchange>;
@@ -99,7 +99,7 @@ export class Session {
   /** In a session of its own, since shared work may be waiting for the very reservation that this holds. */
   #reserve<Value>(atOnce: number, work: (target: Target) => Promise<Value>, view: View): Promise<Value> {
     const session = new Session(this.endpoint, this.setting);
-    const start = (reservation: Scope["reservation"]) => work(session.target({ ...view, reservation }));
+    const start = (reservation: CaseScope["reservation"]) => work(session.target({ ...view, reservation }));
     return view.reservation ? start(view.reservation) : this.endpoint.lane.reserve(atOnce, start);
   }
 

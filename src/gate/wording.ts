@@ -19,7 +19,7 @@ const labels: Record<Kind, string> = {
 };
 
 /** One defect, with a line for each target. */
-interface Entry {
+interface DefectEntry {
   label: string;
   regression: boolean;
   subject: string;
@@ -28,7 +28,7 @@ interface Entry {
 
 const mostTargets = 8;
 
-function entriesOf({ differences, run }: Comparison): Entry[] {
+function entriesOf({ differences, run }: Comparison): DefectEntry[] {
   const changed = differences.filter(({ kind }) => kind !== "known");
   const key = ({ regression, kind, defect }: Difference) => JSON.stringify([regression, kind, defect?.id]);
   return groupsOf(changed, key).map((alike) => {
@@ -68,7 +68,7 @@ function targetLine({ target, cases }: Difference): string {
     .join(" ");
 }
 
-function verdictOf(entries: Entry[], code: number): string {
+function verdictOf(entries: DefectEntry[], code: number): string {
   const regressions = entries.filter(({ regression }) => regression).length;
   if (regressions > 0) return `${plural(regressions, "regression")}.`;
   if (code === 1) return "No regression, but the run fails.";

@@ -8,12 +8,12 @@ import { notices, verdict } from "./markdown.ts";
 import { block, list, paragraphs, prose, section, table, text } from "./markdown-syntax.ts";
 import type { Report, ReportedFinding } from "./model.ts";
 import { issuePath, reproPath } from "./paths.ts";
-import { commandsFor, downloads, type Place } from "./repro.ts";
+import { commandsFor, downloads, type FindingSource } from "./repro.ts";
 import * as say from "./wording.ts";
 import { workaroundsFor } from "./workarounds.ts";
 
 /** `place` is where the reader has this page, which decides how they can reproduce it. */
-export function findingMarkdown(report: Report, finding: ReportedFinding, place: Place): string {
+export function findingMarkdown(report: Report, finding: ReportedFinding, place: FindingSource): string {
   const { defect, cases, affected, clean, untested } = finding;
   const probes = [...new Set(cases.flatMap(({ result }) => report.probes.get(result.probe) ?? []))];
   const blocked = groupBy(finding.blocked, ({ result }) => targetKey(result));
@@ -69,7 +69,12 @@ function endings(ended: Ending[] = []): string {
   return section("No longer seen on", list(lines));
 }
 
-function target(report: Report, [first, ...more]: Some<DatedCase>, blocked: DatedCase[] | undefined, place: Place) {
+function target(
+  report: Report,
+  [first, ...more]: Some<DatedCase>,
+  blocked: DatedCase[] | undefined,
+  place: FindingSource,
+) {
   const { result } = first;
   const seen = (known: DatedCase) =>
     `${text(say.caseName(known.result))}, ${verdict(known.result)}. ${prose([known.result.summary, ...say.caveats(known), say.datesText(known)].join(" "))}`;

@@ -1,6 +1,6 @@
 // The reports that are meant for programs.
 
-import type { Content } from "../results/folder.ts";
+import type { FileContent } from "../results/folder.ts";
 import { jsonLines } from "../results/stored.ts";
 import { isProblem, schemaVersion } from "../schema/run.ts";
 import type { DatedCase } from "./cases.ts";
@@ -27,7 +27,7 @@ function ended(endings: Ending[] = []) {
 }
 
 /** `results` has every target's verdict on the probes that show the defect, but for those that show another. */
-export function findingJson(report: Report, finding: ReportedFinding): Content {
+export function findingJson(report: Report, finding: ReportedFinding): FileContent {
   const { defect, title, severity, firstSeen, lastConfirmed, old, cases, blocked } = finding;
   const { probe } = cases[0].result;
   const { requirement, method } = report.probes.get(probe) ?? {};
@@ -43,13 +43,13 @@ export function findingJson(report: Report, finding: ReportedFinding): Content {
   });
 }
 
-export function closedFindingJson(report: Report, defect: string): Content {
+export function closedFindingJson(report: Report, defect: string): FileContent {
   const { title } = defectText(defect, report);
   return jsonLines({ ...header(report), defect, title, ended: ended(report.endings.get(defect)), results: [] });
 }
 
 /** The ranking and the standing verdicts with their dates. Evidence is in each finding's own JSON. */
-export function resultsJson(report: Report): Content {
+export function resultsJson(report: Report): FileContent {
   const ranking = report.rankings.flatMap(({ model: name, hosts }) =>
     hosts.map(({ row: { provider, model, host, findings, coverage }, place = null }) => {
       return { name, place, provider, model, host, defects: findings.map(({ defect }) => defect.id), coverage };

@@ -21,10 +21,10 @@ export function curlLine({ curl, request }: Transcript, body: string): string {
 }
 
 /** Where a reader has a finding: in the output folder, beside the config, or on the published site alone. */
-export type Place = "folder" | "site";
+export type FindingSource = "folder" | "site";
 
 /** Never through npx: a reader without our package would fetch the unrelated one named `canary`. */
-export function commandsFor(report: Report, result: Result, place: Place): string {
+export function commandsFor(report: Report, result: Result, place: FindingSource): string {
   if (isOfClient(result))
     return `canary client --as ${quote(result.model)} --name ${quote(result.provider)} -- COMMAND...`;
   const commands = place === "folder" ? folderCommands(report, result) : siteCommands(report, result);

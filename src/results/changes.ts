@@ -19,19 +19,19 @@ export interface Change extends CaseId {
 }
 
 /** A case's standing verdict before and after a run. They are the same object if the run left it so. */
-export interface Step {
+export interface VerdictStep {
   id: CaseId;
   from?: Verdict;
   to?: Verdict;
 }
 
-type Move = Step & { to: Verdict };
+type Move = VerdictStep & { to: Verdict };
 
 /** `--stream` runs have a history of their own. */
 const timelineKey = (id: CaseId) => `${targetKey(id)} ${id.streamed ?? false}`;
 
 /** The changes that one run made. `steps` has every case of each target, those that did not move included. */
-export function changesBetween(steps: Step[]): Change[] {
+export function changesBetween(steps: VerdictStep[]): Change[] {
   return [...groupBy(steps, ({ id }) => timelineKey(id)).values()].flatMap((target) => {
     const moves = target.filter((step): step is Move => !!step.to && step.to !== step.from && !step.to.revised);
     const byDefect = groupBy(moves, ({ from, to }) => to.defect ?? from?.defect);
@@ -42,7 +42,7 @@ export function changesBetween(steps: Step[]): Change[] {
 }
 
 /** A defect changes when it appears, goes, or moves between `warn` and `fail`, and not when one more case shows it. */
-function defectChange(defect: string, moves: Move[], target: Step[]): Change[] {
+function defectChange(defect: string, moves: Move[], target: VerdictStep[]): Change[] {
   const gravest = (verdicts: (Verdict | undefined)[]) =>
     Math.max(0, ...verdicts.filter((verdict) => verdict?.defect === defect).map(gravityOf));
   const before = gravest(target.map(({ from, to }) => (to?.revised ? to : from)));
@@ -74,7 +74,7 @@ function changeOf(kind: Change["kind"], moves: Move[], defect?: string): Change[
   const [first] = moves;
   if (!first) return [];
   const reading = ({ status, outcome }: Reading) => ({ status, outcome });
-  const idOf = ({ id: { provider, model, host, probe, variant, streamed } }: Step): CaseId => {
+  const idOf = ({ id: { provider, model, host, probe, variant, streamed } }: VerdictStep): CaseId => {
     return { provider, model, host, probe, variant, streamed };
   };
   const { from, to } = first;

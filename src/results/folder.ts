@@ -3,12 +3,12 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 
-export type Content = string | Iterable<string>;
+export type FileContent = string | Iterable<string>;
 
 /** One content, made only when it is written, under one or more paths relative to the folder. */
 export interface OutputFile {
   paths: string[];
-  content(): Content;
+  content(): FileContent;
 }
 
 /** Lists the reports that canary wrote, the only files that it ever deletes. */
@@ -18,7 +18,7 @@ const deletable = /^(findings|repro|site)(\/\w[\w.-]*)+$/;
 const draft = ".canary-draft";
 
 /** A reader, or a kill, sees the old file or the new one. `durable` extends that to a power cut. */
-export function replaceFile(path: string, content: Content, durable = false): void {
+export function replaceFile(path: string, content: FileContent, durable = false): void {
   const temporary = join(dirname(path), draft);
   const file = fs.openSync(temporary, "w");
   try {
@@ -35,7 +35,7 @@ export function replaceFile(path: string, content: Content, durable = false): vo
   }
 }
 
-function* batches(content: Content): Generator<string> {
+function* batches(content: FileContent): Generator<string> {
   let batch = "";
   for (const piece of typeof content === "string" ? [content] : content) {
     batch += piece;

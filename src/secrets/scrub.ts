@@ -9,8 +9,8 @@ import type { Secrets } from "./provider-secrets.ts";
 
 export type Scrub = (text: string) => string;
 
-type Span = [start: number, end: number];
-type Finder = (text: string) => Span[];
+type SecretSpan = [start: number, end: number];
+type Finder = (text: string) => SecretSpan[];
 
 /** An echo is recognised by any stretch of a token this long, so cutting it short or splitting it hides nothing. */
 const stretch = 12;
@@ -59,7 +59,7 @@ function stretchesOf(tokens: string[]): Finder {
   const known = new Set<string>();
   for (const token of tokens) for (let at = stretch; at <= token.length; at++) known.add(token.slice(at - stretch, at));
   return (text) => {
-    const spans: Span[] = [];
+    const spans: SecretSpan[] = [];
     if (known.size === 0) return spans;
     for (let at = stretch; at <= text.length; at++)
       if (known.has(text.slice(at - stretch, at))) spans.push([at - stretch, at]);
@@ -93,20 +93,20 @@ function afterLabels(labelled: Secrets["labelled"]): Finder {
     searches.flatMap(({ list, findValues }) =>
       [...text.matchAll(list)].flatMap(({ 0: whole, 1: values = "", index }) => {
         const offset = index + whole.length - values.length;
-        return findValues(values).map(([start, end]): Span => [offset + start, offset + end]);
+        return findValues(values).map(([start, end]): SecretSpan => [offset + start, offset + end]);
       }),
     );
 }
 
-function despiteEscapes(text: string, finders: Finder[]): Span[] {
+function despiteEscapes(text: string, finders: Finder[]): SecretSpan[] {
   if (!/[\\%&]/.test(text)) return finders.flatMap((find) => find(text));
   const { plain, starts } = decode(text);
   const sourceOf = (at: number) => starts[at] ?? text.length;
   return finders.flatMap((find) => find(plain)).map(([start, end]) => [sourceOf(start), sourceOf(end)]);
 }
 
-function joined(spans: Span[]): Span[] {
-  const result: Span[] = [];
+function joined(spans: SecretSpan[]): SecretSpan[] {
+  const result: SecretSpan[] = [];
   for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
     const last = result.at(-1);
     if (last && start <= last[1]) last[1] = Math.max(last[1], end);
@@ -116,7 +116,7 @@ function joined(spans: Span[]): Span[] {
 }
 
 /** Whether the span lies within a model's name, a JSON key that is made of words, or a placeholder. */
-function isInName(text: string, [start, end]: Span, models: string[]): boolean {
+function isInName(text: string, [start, end]: SecretSpan, models: string[]): boolean {
   const found = text.slice(start, end);
   const [before, after] = [text.slice(Math.max(start - 100, 0), start), text.slice(end, end + 100)];
   const [head, tail] = [/(?<=")\w*$/.exec(before), /^\w*(?=\\*"\s*:)/.exec(after)];

@@ -5,7 +5,7 @@ import { Liveness, type Sendable, type SendOnce } from "./liveness.ts";
 import type { Attempt, Sender } from "./sender.ts";
 
 /** What the requests of one case have in common. */
-export interface Scope {
+export interface CaseScope {
   reservation?: Reservation;
   /** Trouble that this case has met while the endpoint was working. */
   met: Set<string>;
@@ -33,7 +33,10 @@ export class Confirmer {
     this.#liveness = new Liveness(sendOnce, sender);
   }
 
-  async send(request: Sendable, { reservation, met, provokes }: Scope): Promise<Attempt & Pick<Exchange, "wasResent">> {
+  async send(
+    request: Sendable,
+    { reservation, met, provokes }: CaseScope,
+  ): Promise<Attempt & Pick<Exchange, "wasResent">> {
     let previous: { trouble: string; attempt: Attempt; resendAlone: boolean } | undefined;
     for (let round = 1; ; round++) {
       const metBefore = new Set(met);

@@ -7,7 +7,7 @@ import { prepare } from "../dialects/prepare.ts";
 import { writeJson } from "../json.ts";
 import type { Access } from "./access.ts";
 import { BodyWriter, type Encoded } from "./body-writer.ts";
-import { Confirmer, type Scope } from "./confirm.ts";
+import { type CaseScope, Confirmer } from "./confirm.ts";
 import { crashIn } from "./crashes.ts";
 import { header } from "./http.ts";
 import type { Lane, Reservation } from "./lane.ts";
@@ -39,7 +39,7 @@ export class Endpoint {
   }
 
   /** Returns an answer, or a refusal that was shown to be about this request. Throws `Failure` for anything else. */
-  async send(conversation: Conversation, streamed: boolean, scope: Scope): Promise<Exchange> {
+  async send(conversation: Conversation, streamed: boolean, scope: CaseScope): Promise<Exchange> {
     const attempt = await this.#confirmer.send({ conversation, streamed }, scope);
     const { http, text, sentAt, endedAt } = attempt;
     const reply = attempt.problem ? this.#refused(attempt) : attempt.reply;

@@ -27,7 +27,7 @@ interface Circumstances {
 }
 
 /** Why an endpoint measured nothing: an outage, or a more exact kind of one. */
-export type Cause = Outage | keyof typeof outcomeOf;
+export type FailureCause = Outage | keyof typeof outcomeOf;
 
 const outcomeOf = {
   "daily-quota": "quota",
@@ -38,9 +38,9 @@ const outcomeOf = {
   "refuses-all": "request-refused",
 } as const;
 
-export function explainOutage(cause: Cause, { dialect, model, keyVariable, said }: Circumstances): Failure {
+export function explainOutage(cause: FailureCause, { dialect, model, keyVariable, said }: Circumstances): Failure {
   const key = keyVariable ? `Check the key in ${keyVariable}.` : "No key was sent: name its variable in apiKeyEnv.";
-  const advice: Record<Cause, [what: string, next: string]> = {
+  const advice: Record<FailureCause, [what: string, next: string]> = {
     auth: ["Access was refused", key],
     quota: ["The quota or credit is spent", "Check the account's billing and limits."],
     "daily-quota": ["The daily quota is spent", "Run again when it is renewed."],

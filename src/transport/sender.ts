@@ -9,7 +9,7 @@ import { readReply } from "../dialects/reply.ts";
 import { clip, oneLine } from "../text.ts";
 import type { Access } from "./access.ts";
 import { crashIn, TroubleRecord } from "./crashes.ts";
-import { type Cause, explainOutage, Failure } from "./failure.ts";
+import { explainOutage, Failure, type FailureCause } from "./failure.ts";
 import { Health } from "./health.ts";
 import { type HttpProblem, type HttpReply, header, sendHttp, userAgent } from "./http.ts";
 import type { Lane, Reservation, Slot } from "./lane.ts";
@@ -110,7 +110,7 @@ export class Sender {
   }
 
   /** Nothing more will be sent to this endpoint. */
-  stop(cause: Cause, attempt: Attempt): never {
+  stop(cause: FailureCause, attempt: Attempt): never {
     const failure = this.#failure(cause, attempt);
     for (const health of Object.values(this.#health)) health.stopped ??= failure;
     throw failure;
@@ -245,7 +245,7 @@ export class Sender {
     };
   }
 
-  #failure(cause: Cause, attempt: Attempt): Failure {
+  #failure(cause: FailureCause, attempt: Attempt): Failure {
     const { dialect, model, access } = this.to;
     const status = attempt.http?.status ?? 200;
     const message = this.quotable(attempt.problem ? attempt.problem.message : attempt.reply.turn.text);

@@ -1,5 +1,5 @@
 /** The time from one wait's end to the next's. At both, the provider's allowance had only just come back. */
-export interface Round {
+export interface SendingPeriod {
   /** When each request left that was served. */
   sentAt: number[];
   /** The time until the allowance ran out. */
@@ -33,7 +33,7 @@ export class Spacing {
     this.gapMs *= 1 - this.#speedUp;
   }
 
-  learn({ sentAt, sendingMs, waitedMs, roundedUp }: Round): void {
+  learn({ sentAt, sendingMs, waitedMs, roundedUp }: SendingPeriod): void {
     const served = sentAt.length;
     this.#total.served += served;
     this.#total.ms += sendingMs + waitedMs;

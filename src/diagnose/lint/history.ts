@@ -57,7 +57,7 @@ export function readHistory(request: SentRequest): PairedHistory {
   const history: PairedHistory = { ...request, steps: [], surplus: [] };
   // Text that travels beside results does not start a turn.
   const turnStart = entries.findLastIndex((entry) => entry.role === "user" && !has(entry, "result"));
-  const pairing = new Pairing(history);
+  const pairing = new HistoryPairer(history);
   let step: ModelStep | undefined;
   let follows: ModelStep | undefined;
 
@@ -93,7 +93,7 @@ export function readHistory(request: SentRequest): PairedHistory {
   return history;
 }
 
-class Pairing {
+class HistoryPairer {
   readonly #history: PairedHistory;
   /** The newest calls with each id, last first. Servers may number calls afresh in every reply. */
   readonly #byId = new Map<string | undefined, SentCall[]>();

@@ -1,6 +1,6 @@
 // What Anthropic's SDKs need of a reply. They go by each event's name, and keep blocks in a list in order of arrival.
 
-import type { Report } from "../../conversation/breach.ts";
+import type { ReportBreach } from "../../conversation/breach.ts";
 import { isObject, type Json, type JsonObject, object, omit, string } from "../../json.ts";
 import { Blocks } from "../strict/blocks.ts";
 import { type SentEvent, sentEvents } from "../strict/events.ts";
@@ -14,7 +14,7 @@ const deltas = new Map<unknown, [field: string, ...blockTypes: string[]]>([
   ["input_json_delta", ["partial_json", "tool_use", "server_tool_use", "mcp_tool_use"]],
 ]);
 
-export function checkBody(body: JsonObject, report: Report): void {
+export function checkBody(body: JsonObject, report: ReportBreach): void {
   const message = new Fields(body, "", report);
   checkEnvelope(message);
   message.require("usage", "an object", "field-loose");
@@ -26,7 +26,7 @@ export function checkBody(body: JsonObject, report: Report): void {
   }
 }
 
-export function checkStream(stream: Uint8Array, report: Report): void {
+export function checkStream(stream: Uint8Array, report: ReportBreach): void {
   const blocks = new Blocks(report, "index-gap");
   let started = false;
   let stopped = false;
@@ -94,7 +94,7 @@ function checkEnvelope(message: Fields): void {
   message.at("usage").describe("a number", "input_tokens", "output_tokens");
 }
 
-function checkStart(message: Fields | undefined, report: Report): void {
+function checkStart(message: Fields | undefined, report: ReportBreach): void {
   if (!message) return;
   checkEnvelope(message);
   message.require("usage", "an object");

@@ -1,12 +1,12 @@
 // What the AWS SDKs need of a reply. They hand on single events, which their users join by contentBlockIndex.
 
-import type { Report } from "../../conversation/breach.ts";
+import type { ReportBreach } from "../../conversation/breach.ts";
 import { type JsonObject, object } from "../../json.ts";
 import { Blocks } from "../strict/blocks.ts";
 import { Fields } from "../strict/fields.ts";
 import { readFrames } from "./frames.ts";
 
-export function checkBody(body: JsonObject, report: Report): void {
+export function checkBody(body: JsonObject, report: ReportBreach): void {
   const reply = new Fields(body, "", report);
   const message = reply.at("output").at("message");
   checkUsage(reply);
@@ -21,7 +21,7 @@ export function checkBody(body: JsonObject, report: Report): void {
   }
 }
 
-export function checkStream(stream: Uint8Array, report: Report): void {
+export function checkStream(stream: Uint8Array, report: ReportBreach): void {
   const blocks = new Blocks(report, "sparse-index");
   for (const { headers, payload } of readFrames(stream)) {
     const name = headers.get(":event-type") ?? "";

@@ -1,6 +1,6 @@
 // What Google's SDKs need of an interaction. They hand on single events, which their users join by index.
 
-import type { Report } from "../../conversation/breach.ts";
+import type { ReportBreach } from "../../conversation/breach.ts";
 import { type JsonObject, object, string } from "../../json.ts";
 import { Blocks } from "../strict/blocks.ts";
 import { sentEvents } from "../strict/events.ts";
@@ -8,7 +8,7 @@ import { Fields } from "../strict/fields.ts";
 import { deltaTypes } from "./stream.ts";
 import { isCall } from "./turn.ts";
 
-export function checkBody(body: JsonObject, report: Report): void {
+export function checkBody(body: JsonObject, report: ReportBreach): void {
   const interaction = new Fields(body, "", report);
   checkEnvelope(interaction);
   for (const step of interaction.entries("steps")) {
@@ -17,7 +17,7 @@ export function checkBody(body: JsonObject, report: Report): void {
   }
 }
 
-export function checkStream(stream: Uint8Array, report: Report): void {
+export function checkStream(stream: Uint8Array, report: ReportBreach): void {
   const steps = new Blocks(report, "sparse-index");
   let done = false;
   for (const { body, isDone } of sentEvents(stream)) {

@@ -1,11 +1,11 @@
 // What Google's SDKs need of a reply. Each event of a stream has the form of a whole reply.
 
-import type { Report } from "../../conversation/breach.ts";
+import type { ReportBreach } from "../../conversation/breach.ts";
 import type { JsonObject } from "../../json.ts";
 import { sentEvents } from "../strict/events.ts";
 import { Fields } from "../strict/fields.ts";
 
-export function checkBody(body: JsonObject, report: Report): void {
+export function checkBody(body: JsonObject, report: ReportBreach): void {
   const reply = new Fields(body, "", report);
   reply.allow("usageMetadata", "an object");
   reply.at("usageMetadata").describe("a number", "promptTokenCount", "candidatesTokenCount", "totalTokenCount");
@@ -19,7 +19,7 @@ export function checkBody(body: JsonObject, report: Report): void {
   }
 }
 
-export function checkStream(stream: Uint8Array, report: Report): void {
+export function checkStream(stream: Uint8Array, report: ReportBreach): void {
   for (const { body, isDone } of sentEvents(stream)) {
     if (isDone) report("foreign-event", "every event holds JSON", "one holds [DONE], which is OpenAI's");
     checkBody(body, report);

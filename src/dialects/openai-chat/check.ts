@@ -1,12 +1,12 @@
 // What OpenAI's SDKs need of a reply. Their stream helpers keep calls in a list by index; Python's joins every string.
 
-import type { Report } from "../../conversation/breach.ts";
+import type { ReportBreach } from "../../conversation/breach.ts";
 import { isObject, type Json, type JsonObject, object, objects } from "../../json.ts";
 import { append } from "../common.ts";
 import { sentEvents } from "../strict/events.ts";
 import { Fields, isAbsent, quoted, readIndex } from "../strict/fields.ts";
 
-export function checkBody(body: JsonObject, report: Report): void {
+export function checkBody(body: JsonObject, report: ReportBreach): void {
   const reply = new Fields(body, "", report);
   checkEnvelope(reply);
   for (const choice of reply.entries("choices")) {
@@ -22,7 +22,7 @@ export function checkBody(body: JsonObject, report: Report): void {
   }
 }
 
-export function checkStream(stream: Uint8Array, report: Report): void {
+export function checkStream(stream: Uint8Array, report: ReportBreach): void {
   const calls = new StreamedCalls(report);
   let role: Json;
   let finished = false;
@@ -98,7 +98,7 @@ interface Identity {
 class StreamedCalls {
   readonly #calls = new Map<Json, Identity & { hasArguments: boolean }>();
 
-  constructor(private readonly report: Report) {}
+  constructor(private readonly report: ReportBreach) {}
 
   add(fragment: Fields): void {
     checkCall(fragment);

@@ -1,13 +1,13 @@
 // A response is streamed up to four times over: as fragments, in two `done` events and in its final event.
 
 import { isDeepStrictEqual } from "node:util";
-import type { Report } from "../../conversation/breach.ts";
+import type { ReportBreach } from "../../conversation/breach.ts";
 import { type Json, type JsonObject, objects, parseJson } from "../../json.ts";
 import { append, joinText } from "../common.ts";
-import type { Block } from "../strict/blocks.ts";
+import type { StreamedBlock } from "../strict/blocks.ts";
 import { quoted } from "../strict/fields.ts";
 
-export interface StreamedItem extends Block {
+export interface StreamedItem extends StreamedBlock {
   added: JsonObject;
   finished?: JsonObject;
   /** How many parts each of its lists has. */
@@ -26,7 +26,7 @@ const isCall = ({ type }: { type?: Json }) => inputField(type) !== undefined;
 const isMessage = ({ type }: { type?: Json }) => type === "message";
 const textOf = (item: JsonObject | undefined) => joinText(objects(item?.content));
 
-export function checkFinal(streamed: StreamedItem[], { output }: JsonObject, report: Report): void {
+export function checkFinal(streamed: StreamedItem[], { output }: JsonObject, report: ReportBreach): void {
   const final = objects(output);
   // An item without a type is reported as such.
   if ([...final, ...streamed].some(({ type }) => typeof type !== "string")) return;
@@ -68,7 +68,7 @@ export function checkFinal(streamed: StreamedItem[], { output }: JsonObject, rep
 function checkCall(
   { type, added, finished, fragments, copies }: StreamedItem,
   final: JsonObject,
-  report: Report,
+  report: ReportBreach,
 ): void {
   const input = inputField(type) ?? "";
   const versions = {

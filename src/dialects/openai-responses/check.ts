@@ -1,6 +1,6 @@
 // What OpenAI's SDKs need of a response. Their stream helpers follow every index, and return the final event's copy.
 
-import type { Report } from "../../conversation/breach.ts";
+import type { ReportBreach } from "../../conversation/breach.ts";
 import { type Json, type JsonObject, object, objects, string } from "../../json.ts";
 import { append } from "../common.ts";
 import { Blocks } from "../strict/blocks.ts";
@@ -25,11 +25,11 @@ const fillers = new Map<string, { itemTypes: string[]; list?: "content" | "summa
   ["custom_tool_call_input", { itemTypes: ["custom_tool_call"] }],
 ]);
 
-export function checkBody(body: JsonObject, report: Report): void {
+export function checkBody(body: JsonObject, report: ReportBreach): void {
   checkResponse(new Fields(body, "", report));
 }
 
-export function checkStream(stream: Uint8Array, report: Report): void {
+export function checkStream(stream: Uint8Array, report: ReportBreach): void {
   const items = new Blocks<StreamedItem>(report, "index-gap");
   let done = false;
   let final: JsonObject | undefined;
@@ -87,7 +87,7 @@ function checkParts(message: Fields): void {
 }
 
 /** The JavaScript SDK starts afresh from the response in each of these. */
-function checkProgress(event: Fields, items: Blocks<StreamedItem>, report: Report): void {
+function checkProgress(event: Fields, items: Blocks<StreamedItem>, report: ReportBreach): void {
   const response = event.child("response");
   response?.require("output", "a list");
   const [sent, streamed] = [objects(response?.value.output).length, items.all.length];
@@ -95,7 +95,7 @@ function checkProgress(event: Fields, items: Blocks<StreamedItem>, report: Repor
     report("bad-opening", `${event.value.type} has the ${streamed} items streamed so far`, `it has ${sent}`);
 }
 
-function checkEnding(event: Fields, items: Blocks<StreamedItem>, report: Report): JsonObject {
+function checkEnding(event: Fields, items: Blocks<StreamedItem>, report: ReportBreach): JsonObject {
   const response = event.at("response");
   checkResponse(response);
   if (event.value.type === "response.completed" && response.value.status !== "incomplete") {
@@ -107,7 +107,7 @@ function checkEnding(event: Fields, items: Blocks<StreamedItem>, report: Report)
 
 const countOf = (list: Json) => (Array.isArray(list) ? list.length : undefined);
 
-function addItem(event: Fields, items: Blocks<StreamedItem>, report: Report): void {
+function addItem(event: Fields, items: Blocks<StreamedItem>, report: ReportBreach): void {
   const added = event.child("item");
   const item = object(added?.value);
   const { type } = item;
@@ -124,7 +124,7 @@ function addItem(event: Fields, items: Blocks<StreamedItem>, report: Report): vo
   });
 }
 
-function finishItem(event: Fields, items: Blocks<StreamedItem>, report: Report): void {
+function finishItem(event: Fields, items: Blocks<StreamedItem>, report: ReportBreach): void {
   const finished = event.child("item");
   if (finished?.value.type === "message") {
     finished.require("content", "a list");
@@ -145,7 +145,7 @@ function finishItem(event: Fields, items: Blocks<StreamedItem>, report: Report):
   }
 }
 
-function fill(event: Fields, subject: string, step: string, items: Blocks<StreamedItem>, report: Report): void {
+function fill(event: Fields, subject: string, step: string, items: Blocks<StreamedItem>, report: ReportBreach): void {
   const { itemTypes = [], list } = fillers.get(subject) ?? {};
   const { type, output_index, delta } = event.value;
   const item = items.add(String(type), output_index, ...itemTypes);

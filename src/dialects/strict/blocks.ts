@@ -1,8 +1,8 @@
-import type { Report } from "../../conversation/breach.ts";
+import type { ReportBreach } from "../../conversation/breach.ts";
 import type { Json } from "../../json.ts";
 import { quoted, readIndex } from "./fields.ts";
 
-export interface Block {
+export interface StreamedBlock {
   /** In the protocol's own word. */
   type: Json;
   /** Only a call has this key. */
@@ -10,7 +10,7 @@ export interface Block {
 }
 
 /** Follows a stream whose blocks are each started, filled and stopped under an index, counted from 0. */
-export class Blocks<Each extends Block = Block> {
+export class Blocks<Each extends StreamedBlock = StreamedBlock> {
   readonly all: Each[] = [];
   readonly #byIndex = new Map<Json, Each>();
   readonly #open = new Map<Each, Json>();
@@ -18,7 +18,7 @@ export class Blocks<Each extends Block = Block> {
 
   /** `gap` is how much a skipped index matters: it breaks an SDK that keeps the blocks in a list. */
   constructor(
-    private readonly report: Report,
+    private readonly report: ReportBreach,
     private readonly gap: "index-gap" | "sparse-index",
   ) {}
 

@@ -1,4 +1,4 @@
-import type { FieldBreachKind, Report } from "../../conversation/breach.ts";
+import type { FieldBreachKind, ReportBreach } from "../../conversation/breach.ts";
 import { isObject, type Json, type JsonObject, object, writeJson } from "../../json.ts";
 
 type JsonType = "a string" | "a number" | "a boolean" | "a list" | "an object";
@@ -20,7 +20,7 @@ export function quoted(value: Json): string {
 }
 
 /** The SDKs read an index that comes as the text of a number. */
-export function readIndex(index: Json, report: Report): Json {
+export function readIndex(index: Json, report: ReportBreach): Json {
   if (typeof index !== "string" || !/^\d{1,9}$/.test(index)) return index;
   report("field-loose", "an index is a number", "it is a string");
   return Number(index);
@@ -31,7 +31,7 @@ export class Fields {
   constructor(
     readonly value: JsonObject,
     private readonly path: string,
-    private readonly report: Report,
+    private readonly report: ReportBreach,
   ) {}
 
   /** The official SDK cannot do without it. */

@@ -1,6 +1,6 @@
 import { groupBy } from "../../group.ts";
 import { changesIn } from "../../results/changes.ts";
-import type { Content, OutputFile } from "../../results/folder.ts";
+import type { FileContent, OutputFile } from "../../results/folder.ts";
 import { eventsIn } from "../events.ts";
 import { closedFindingMarkdown, findingMarkdown } from "../finding-markdown.ts";
 import { closedFindingJson, resultsJson } from "../json.ts";
@@ -19,7 +19,7 @@ import { ProviderPage } from "./provider-page.tsx";
 import { addressScript, filterScript } from "./scripts.ts";
 import { icon, style } from "./style.ts";
 
-const file = (path: string, content: () => Content): OutputFile => ({ paths: [`site/${path}`], content });
+const file = (path: string, content: () => FileContent): OutputFile => ({ paths: [`site/${path}`], content });
 
 /** Servers often name no charset for these. Our own words are ASCII, and a byte order mark covers anyone else's. */
 function textFile(path: string, content: () => string): OutputFile {

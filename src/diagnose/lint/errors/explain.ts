@@ -1,10 +1,10 @@
 import type { PairedHistory } from "../history.ts";
 import { type Advice, adviceFor } from "./advice.ts";
-import { locate, type Place } from "./locate.ts";
+import { type ErrorPlace, locate } from "./locate.ts";
 import type { ProviderError } from "./read.ts";
 
 export interface Explanation extends Advice, Pick<ProviderError, "kind" | "message"> {
-  place?: Place;
+  place?: ErrorPlace;
 }
 
 export function explain(error: ProviderError, history?: PairedHistory): Explanation {

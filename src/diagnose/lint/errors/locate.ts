@@ -4,7 +4,7 @@ import { historyFields } from "../recognise.ts";
 import { signaturesOf } from "../rules/signature-values.ts";
 import { quote } from "../rules/violation.ts";
 
-export interface Place {
+export interface ErrorPlace {
   /** Google's "position N". */
   position?: number;
   /** Where the error points in the request. Absent if that cannot be told. */
@@ -13,7 +13,7 @@ export interface Place {
 }
 
 interface Located {
-  place: Place;
+  place: ErrorPlace;
   /** The same place, if it is in this request. */
   at?: JsonPath;
 }

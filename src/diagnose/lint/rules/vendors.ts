@@ -8,7 +8,7 @@ import type { Violation } from "./violation.ts";
 /** A demand is a `warning` where only some of the vendor's models or deployments enforce it. */
 type Demands = Partial<Record<DemandId, Level>>;
 
-interface Vendor {
+interface VendorRules {
   name: string;
   /** The trait of the models that it makes. */
   makes?: Trait;
@@ -18,7 +18,7 @@ interface Vendor {
 const openai = (): Demands => ({ "short-ids": "problem", "item-ids": "warning" });
 
 /** What a vendor asks of a history beyond its protocol. */
-const vendors: Partial<Record<PresetName, Vendor>> = {
+const vendors: Partial<Record<PresetName, VendorRules>> = {
   openai: { name: "OpenAI", makes: "openai", demands: openai },
   azure: { name: "Azure OpenAI", demands: openai },
   deepseek: {

@@ -11,29 +11,29 @@ export type JsonChange =
   | { kind: "move"; path: JsonPath; side: "before" | "after"; of: JsonPath };
 
 /** A value as written. It is split into slots only when a change reaches into it. */
-interface Node {
+interface WrittenValue {
   text: string;
-  slots?: Slot[];
-  byKey?: Map<string, Slot>;
+  slots?: MemberSlot[];
+  byKey?: Map<string, MemberSlot>;
 }
 
 /** The place of one member or element. It outlasts a value that leaves, so others can still move next to it. */
-interface Slot {
+interface MemberSlot {
   key?: string;
   /** The white space and comma ahead of it. */
   gap: string;
   /** The key and its colon, as written. */
   label: string;
-  node: Node;
+  node: WrittenValue;
   vacated?: true;
-  before?: Node[];
-  after?: Node[];
+  before?: WrittenValue[];
+  after?: WrittenValue[];
 }
 
 /** JSON text under repair. Whatever no change touches keeps its exact spelling, order and white space. */
 export class Draft {
   readonly #source: string;
-  readonly #root: Slot;
+  readonly #root: MemberSlot;
 
   constructor(source: string) {
     this.#source = source;
@@ -78,7 +78,7 @@ export class Draft {
     return gap + (print(node) ?? "{}") + this.#source.slice(gap.length + node.text.length);
   }
 
-  #slotAt(path: JsonPath): Slot {
+  #slotAt(path: JsonPath): MemberSlot {
     let slot = this.#root;
     for (const step of path) {
       if (typeof step === "string" && slot.node.text[0] !== "{") slot.node = { text: "{}" };
@@ -110,10 +110,10 @@ function stretches(changes: JsonChange[]): Iterable<JsonChange[]> {
   return groupBy(changes, (change) => stretchOf.get(Math.min(...indexesOf(change)))).values();
 }
 
-function open(node: Node): Slot[] {
+function open(node: WrittenValue): MemberSlot[] {
   if (node.slots) return node.slots;
   const { text } = node;
-  const slots: Slot[] = [];
+  const slots: MemberSlot[] = [];
   for (let at = 1; ; ) {
     const start = skip(/[\s,]*/y, text, at);
     if (start >= text.length - 1) break;
@@ -134,14 +134,14 @@ function open(node: Node): Slot[] {
 }
 
 /** Of two members with one key the last counts, as it does when parsing. */
-function find(node: Node, key: string): Slot | undefined {
+function find(node: WrittenValue, key: string): MemberSlot | undefined {
   const slots = open(node);
   if (slots.length <= 16) return slots.findLast((slot) => slot.key === key);
   node.byKey ??= new Map(slots.map((slot) => [slot.key ?? "", slot]));
   return node.byKey.get(key);
 }
 
-function add(node: Node, key: string): Slot {
+function add(node: WrittenValue, key: string): MemberSlot {
   const colon = open(node)[0]?.label.endsWith(" ") ? ": " : ":";
   const slot = { key, gap: "", label: JSON.stringify(key) + colon, node: { text: "{}" } };
   open(node).push(slot);
@@ -150,7 +150,7 @@ function add(node: Node, key: string): Slot {
 }
 
 /** A container that lost all it held vanishes, and so does a message that lost its content: no provider takes one. */
-function print({ text, slots }: Node): string | undefined {
+function print({ text, slots }: WrittenValue): string | undefined {
   if (!slots) return text;
   const lead = slots[0]?.gap ?? "";
   const comma = slots[1]?.gap || `,${lead}`;
