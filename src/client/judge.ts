@@ -113,8 +113,9 @@ function foreignSignatures(source: Round, round: Round): Found[] {
   return signedParts(source).flatMap((sent): Found[] => {
     const carrier = replay.modelParts.find((part) => isSameSignature(part, sent));
     if (!carrier) return [];
-    // Another fault may have drawn the refusal first. On Chat Completions only Gemini reads signatures.
+    // On Chat Completions only Gemini reads signatures.
     const isRefused = refusal && (dialect !== "openai-chat" || isGemini(request.model));
+    const isMasked = isRefused && !refusedFor["client-signature"]?.test(refusal.message);
     return [
       {
         probe: "client-model-switch",
@@ -124,6 +125,9 @@ function foreignSignatures(source: Round, round: Round): Found[] {
         sent: `signature ${sent.signature}, from ${source.request?.model}`,
         returned: `the same signature, to ${request.model}`,
         effect: "ignores the signature",
+        advice: isMasked
+          ? "The quoted 400 is for another fault of the request, and this one would draw the next."
+          : undefined,
         source,
       },
     ];
