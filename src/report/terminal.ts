@@ -50,9 +50,9 @@ function hostLine({ row, place, headline, advice }: RankedHost, name: typeof say
   const words = [
     `${place ? `${place}.` : "-"} ${name(row)}:`,
     severity,
-    `${headline}${more.length > 0 ? ` (and ${plural(more.length, "more defect")})` : ""}.`,
+    `${headline}${more.length > 0 ? ` (+${more.length} more)` : ""}.`,
     ...advice,
-    decided > 0 && `${decided} of ${plural(applicable, "case")} measured.`,
+    decided > 0 && `${decided}/${applicable} cases measured.`,
   ];
   const line = hanging(words.filter(Boolean).join(" "));
   return worst ? line.replace(severity, painted(worst.status, severity)) : line;

@@ -41,6 +41,7 @@ code, samp, pre { font-family: var(--mono); font-size: .875em; font-variant-liga
 code { padding: .1em .3em; border-radius: 4px; background: var(--panel); }
 samp, pre { display: block; white-space: pre-wrap; overflow-wrap: anywhere; font-size: .8125rem; }
 pre { margin: .5rem 0; padding: .75rem 1rem; border-radius: 6px; background: var(--panel); }
+pre code { padding: 0; font-size: inherit; }
 .muted, .lead, .kicker, .id { color: var(--muted); }
 .muted, .names, .sources { font-size: .875rem; }
 .id { font-size: .8125rem; }
