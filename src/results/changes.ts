@@ -93,20 +93,31 @@ export function changesIn(cases: Case[]): Change[] {
 /** Goes through one target's verdicts again, run by run. */
 function replay(cases: Case[]): Change[] {
   const timelines = cases.flatMap(({ result, former = [], verdicts }) =>
-    [...former, verdicts].map((each) => ({ id: result, verdicts: each, isFormer: each !== verdicts, reached: 0 })),
+    [...former, verdicts].map((each) => ({
+      id: result,
+      verdicts: each,
+      isFormer: each !== verdicts,
+      reached: 0,
+      nextAt: startOf(each[0]),
+    })),
   );
   const runs: Change[][] = [];
   for (;;) {
-    const upcoming = timelines.flatMap(({ verdicts, reached }) => verdicts[reached] ?? []);
-    if (upcoming.length === 0) return runs.reverse().flat();
-    const now = Math.min(...upcoming.map(({ firstSeen }) => Date.parse(firstSeen)));
-    const steps = timelines.flatMap((timeline) => {
-      const { id, verdicts, isFormer, reached } = timeline;
+    const now = Math.min(...timelines.map(({ nextAt }) => nextAt));
+    if (!Number.isFinite(now)) return runs.reverse().flat();
+    const steps: VerdictStep[] = [];
+    for (const timeline of timelines) {
+      const { id, verdicts, isFormer, reached, nextAt } = timeline;
       const [from, next] = [verdicts[reached - 1], verdicts[reached]];
-      if (!next || Date.parse(next.firstSeen) > now) return isFormer && !next ? [] : [{ id, from, to: from }];
-      timeline.reached++;
-      return [{ id, from, to: next }];
-    });
+      if (nextAt === now) {
+        steps.push({ id, from, to: next });
+        timeline.nextAt = startOf(verdicts[++timeline.reached]);
+      }
+      // A case that stays as it was bears on the news only if it shows a defect.
+      else if (from?.defect && (next || !isFormer)) steps.push({ id, from, to: from });
+    }
     runs.push(changesBetween(steps));
   }
 }
+
+const startOf = (verdict: Verdict | undefined): number => (verdict ? Date.parse(verdict.firstSeen) : Infinity);

@@ -3,12 +3,14 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { ZodType } from "zod";
 import { type Run, runSchemas, schemaVersion } from "../schema/run.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 import { replaceFile } from "./folder.ts";
 import { type History, historySchema } from "./history.ts";
 import { migrateHistory, migrateRun } from "./migrate.ts";
+import { readJsonLines } from "./read-lines.ts";
 
 interface Stored {
   "latest.json": Run;
@@ -25,26 +27,35 @@ export async function readStored<Name extends keyof Stored>(
   const refusal = (reason: string, advice = "Restore it from a backup, or move it away to start afresh.") =>
     new UsageError(`${path} ${oneLine(reason)}. It was left untouched. ${advice}`);
 
-  const bytes = await readFile(path).catch((error: Error) => {
+  const unreadable = (error: Error) => {
     throw refusal(`is damaged or unreadable: ${error.message}`);
-  });
-  return parseStored(new TextDecoder().decode(bytes), name, path, refusal);
+  };
+  const value = await readJsonLines(path).catch(unreadable);
+  if (value) return checkStored(value, name, refusal);
+  return parseStored(new TextDecoder().decode(await readFile(path).catch(unreadable)), name, path, refusal);
 }
 
-/** `refusal` makes the error for a text that cannot be trusted, with advice of its own where none is given. */
+/** Makes the error for a file that cannot be trusted, with advice of its own where none is given. */
+type Refuse = (reason: string, advice?: string) => Error;
+
 export function parseStored<Name extends keyof Stored>(
   text: string,
   name: Name,
   path: string,
-  refusal: (reason: string, advice?: string) => Error,
+  refusal: Refuse,
 ): Stored[Name] {
-  let value: { schemaVersion?: unknown; cases?: unknown } | null;
+  let value: unknown;
   try {
     value = JSON.parse(text);
   } catch (error) {
     if (/^<{7} /m.test(text)) throw refusal("holds an unresolved git conflict", conflictAdvice(path));
     throw refusal(`is damaged or unreadable: ${(error as Error).message}`);
   }
+  return checkStored(value, name, refusal);
+}
+
+function checkStored<Name extends keyof Stored>(parsed: unknown, name: Name, refusal: Refuse): Stored[Name] {
+  let value = parsed as { schemaVersion?: unknown; cases?: unknown } | null;
   if (name === "latest.json" && value?.cases) throw refusal("holds a history, and not one run");
   if (typeof value?.schemaVersion === "number" && value.schemaVersion > schemaVersion)
     throw refusal(`has format ${value.schemaVersion}, from a newer canary`, "Upgrade canary to read it.");
@@ -68,10 +79,19 @@ export function writeStored<Name extends keyof Stored>(folder: string, name: Nam
   replaceFile(join(folder, name), jsonLines(value), name === "history.json");
 }
 
+/** The long list is checked item by item, since zod makes a copy of all that it checks. */
 function flawIn(name: keyof Stored, value: unknown): string | undefined {
-  const schema = name === "history.json" ? historySchema() : runSchemas().run;
-  const issue = schema.safeParse(value).error?.issues[0];
-  return issue && `${issue.path.join(".") || "the top level"}: ${issue.message}`;
+  const [list, schema] = name === "history.json" ? ["cases", historySchema()] : ["results", runSchemas().run];
+  const flaw = (part: unknown, of: ZodType, ...path: PropertyKey[]) => {
+    const issue = of.safeParse(part).error?.issues[0];
+    return issue && `${[...path, ...issue.path].join(".") || "the top level"}: ${issue.message}`;
+  };
+  const items = (value as Record<string, unknown> | null)?.[list];
+  if (!Array.isArray(items)) return flaw(value, schema);
+  const { element } = "cases" in schema.shape ? schema.shape.cases : schema.shape.results;
+  const damaged = items.findIndex((item) => flaw(item, element));
+  if (damaged >= 0) return flaw(items[damaged], element, list, damaged);
+  return flaw({ ...(value as object), [list]: [] }, schema);
 }
 
 /** JSON with one line for each item of a top-level list: diffs stay readable, and no huge string is built. */

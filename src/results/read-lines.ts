@@ -1,0 +1,61 @@
+// Reads a stored file line by line, so that it is never whole in memory as text.
+
+import { createReadStream } from "node:fs";
+
+/** Reads a file that `jsonLines` wrote. Undefined for any other layout, and for a damaged file. */
+export async function readJsonLines(path: string): Promise<object | undefined> {
+  const fields = new Map<string, unknown>();
+  const strings = new Map<string, string>();
+  let list: unknown[] | undefined;
+  // The file's own text with each value and item replaced by 0, to check its commas and brackets.
+  let outline = "";
+  try {
+    for await (const lines of linesOf(path)) {
+      for (const line of lines) {
+        const comma = line.endsWith(",") ? "," : "";
+        const text = comma ? line.slice(0, -1) : line;
+        const [, key, value = ""] = /^ {2}"(\w+)": (.+)/s.exec(text) ?? [];
+        if (list && text.startsWith("    ")) {
+          list.push(withShared(strings, JSON.parse(text)));
+          outline += `0${comma}`;
+        } else if (key) {
+          list = value === "[" ? [] : undefined;
+          fields.set(key, list ?? JSON.parse(value));
+          outline += `"${key}":${list ? "[" : " 0 "}${comma}`;
+        } else if (["{", "  ]", "}", ""].includes(text)) {
+          list = undefined;
+          outline += line;
+        } else return undefined;
+      }
+    }
+    JSON.parse(outline);
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+  return Object.fromEntries(fields);
+}
+
+async function* linesOf(path: string): AsyncGenerator<string[]> {
+  let unended = "";
+  for await (const chunk of createReadStream(path, "utf8")) {
+    const lines: string[] = chunk.split("\n");
+    lines[0] = unended + lines[0];
+    unended = lines.pop() ?? "";
+    yield lines.map((line) => line.trimEnd());
+  }
+  yield [unended];
+}
+
+/** Names, dates and summaries recur in item after item, so each is kept once. */
+function withShared(strings: Map<string, string>, value: unknown): unknown {
+  if (typeof value === "string") {
+    if (!strings.has(value)) strings.set(value, value);
+    return strings.get(value);
+  }
+  if (typeof value === "object" && value !== null) {
+    const fields = value as Record<string, unknown>;
+    for (const key in fields) fields[key] = withShared(strings, fields[key]);
+  }
+  return value;
+}
