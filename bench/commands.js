@@ -1,105 +1,83 @@
-import { readFileSync, writeFileSync } from "node:fs";
+// The other ways to run probes.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { canary, configFolder, folder, measure, medians, print, probe, root, times, withSimulator } from "./measure.js";
-
-async function time(name, args, cwd) {
-  const [{ wall, megabytes }] = await medians(3, () => measure(args, cwd));
-  print(name, `${(wall / 1000).toFixed(2)} s, ${Math.round(megabytes)} MB`);
-}
+import { pathToFileURL } from "node:url";
+import {
+  canary,
+  configFolder,
+  floor,
+  folder,
+  labs,
+  measure,
+  openModel,
+  probe,
+  root,
+  signingModel,
+  times,
+  typical,
+} from "./measure.js";
+import { forward, freePort, reply, withServer, withSimulator } from "./servers.js";
+import { number, printCommand } from "./table.js";
 
 export async function demo() {
-  await time("probe --demo", [canary, "probe", "--demo"]);
-  await time("list", [canary, "list"]);
-  const many = Object.fromEntries(times(1250, (at) => [`lab-${at}`, { baseUrl: "http://127.0.0.1:9", models: "m" }]));
-  await time("probe --dry-run, 1,250 targets", [canary, "probe", "--dry-run"], configFolder(many));
+  printCommand("`list`", "", await typical(() => measure([canary, "list"])));
+  printCommand("`probe --demo`", "", await typical(() => measure([canary, "probe", "--demo"])));
+  const cwd = configFolder(labs(1250, () => ({ baseUrl: "http://127.0.0.1:9", models: "m" })));
+  printCommand("`probe --dry-run`", "1,250 targets", await typical(() => measure([canary, "probe", "--dry-run"], cwd)));
 }
 
-/** One case in twenty flips every month. Confirmations add nothing to history, so the days between need no runs. */
-function ageTwoYears(file) {
-  const history = JSON.parse(readFileSync(file, "utf8"));
-  for (const known of history.cases.filter(({ verdicts }, at) => verdicts.length > 0 && at % 20 === 0)) {
-    const [now] = known.verdicts;
-    const past = times(24, (month) => {
-      const at = new Date(Date.parse(now.firstSeen) - (24 - month) * 30 * 86_400_000).toISOString();
-      return { ...now, ...(month % 2 && { status: "fail", outcome: "swapped" }), firstSeen: at, lastConfirmed: at };
+export async function gateway() {
+  const port = await freePort();
+  const passOn = (request, response) => forward(request, response, `http://127.0.0.1:${port}`);
+  await withServer(passOn, async (baseUrl) => {
+    for (const count of [1, 10]) {
+      const models = times(count, (at) => `${signingModel}-${at}`);
+      const run = await typical(() => probe({ gateway: { baseUrl, models } }, "--simulate-upstream", port));
+      printCommand("`probe --simulate-upstream`", `${count} behind a gateway, ${number(run.requests)} requests`, run);
+    }
+  });
+}
+
+export const sweep = () =>
+  withSimulator([], async (upstream) => {
+    for (const count of [2, 30]) {
+      const endpoints = times(count, (at) => ({ tag: `host-${at}`, provider_name: `Host ${at}` }));
+      const route = ({ path, body }, response) => {
+        if (path.endsWith("/endpoints")) return reply(response, 200, { data: { endpoints } });
+        const { provider: _pin, ...rest } = JSON.parse(body);
+        return forward({ path, body: JSON.stringify(rest) }, response, upstream);
+      };
+      const run = await withServer(route, (baseUrl) =>
+        typical(() => probe({ router: { baseUrl, models: `acme/${openModel}` } }, "--hosts", "all", "--yes")),
+      );
+      printCommand("`probe --hosts all`", `${count} hosts, ${number(run.requests)} requests`, run);
+    }
+  });
+
+export async function client() {
+  const program = join(import.meta.dirname, "programs/client.js");
+  for (const bytes of [1000, 1_000_000]) {
+    const run = await typical(async () => {
+      const whole = await measure([canary, "client", "--as", "google-openai", "--", process.execPath, program, bytes]);
+      const ownMs = readFileSync(join(whole.cwd, "client-ms"), "utf8").split("\n").map(Number);
+      return { ...whole, wall: ownMs.reduce((left, ms) => left - ms, whole.wall) };
     });
-    known.verdicts = [...past, now];
-  }
-  writeFileSync(file, JSON.stringify(history));
-}
-
-export const report = () =>
-  withSimulator([], (healthy) =>
-    withSimulator(["--fault", "pair-by-position"], async (faulty) => {
-      for (const count of [2, 200]) {
-        const providers = times(count, (at) => [
-          `lab-${at}`,
-          { baseUrl: at % 4 ? healthy : faulty, models: "open-model" },
-        ]);
-        const { cwd } = await probe(Object.fromEntries(providers));
-        ageTwoYears(join(cwd, "reports/history.json"));
-        await time(`report, ${count} targets, two years`, [canary, "report"], cwd);
-      }
-    }),
-  );
-
-export async function lint() {
-  const step = (at) => [
-    {
-      role: "assistant",
-      content: null,
-      tool_calls: [{ id: `call_${at}`, type: "function", function: { name: "read", arguments: "{}" } }],
-    },
-    { role: "tool", tool_call_id: `call_${at}`, content: "a line of a file\n".repeat(100) },
-  ];
-  for (const steps of [1, 10_000]) {
-    const body = JSON.stringify({
-      model: "m",
-      messages: [{ role: "user", content: "Go." }, ...times(steps, step).flat()],
-    });
-    await time(
-      `lint, ${Math.round(body.length / 1000)} kB`,
-      [canary, "lint", "request.json"],
-      folder({ "request.json": body }),
-    );
-  }
-
-  const url = "https://llm.example.com/v1/chat/completions";
-  const text = JSON.stringify({ model: "m", messages: times(50, step).flat() });
-  const pastes = {
-    "HAR file": JSON.stringify({ log: { entries: times(480, () => ({ request: { url, postData: { text } } })) } }),
-    "Python log": `DEBUG POST ${url} ${text.replaceAll('"', "'")}\n`.repeat(500),
-  };
-  for (const [name, paste] of Object.entries(pastes))
-    await time(`lint, ${name} of ${Math.round(paste.length / 1e6)} MB`, [canary, "lint", "paste"], folder({ paste }));
-}
-
-export async function template() {
-  const small = readFileSync(join(root, "test/model/server/hermes.jinja"), "utf8");
-  for (const source of [
-    small,
-    small + "{% if messages | length > 99 %}{{ messages[0].content }}{% endif %}".repeat(10_000),
-  ]) {
-    await time(
-      `template, ${Math.round(source.length / 1000)} kB`,
-      [canary, "template", "chat.jinja"],
-      folder({ "chat.jinja": source }),
-    );
+    printCommand("`client`, beyond the client's own time", `A system prompt of ${number(bytes / 1000)} kB`, run);
   }
 }
+
+export const library = () =>
+  withSimulator([], async (baseUrl) => {
+    for (const count of [1, 50]) {
+      const options = { providers: { lab: { baseUrl, models: times(count, (at) => `${openModel}-${at}`) } } };
+      const script = `import { runProbes } from "${pathToFileURL(join(root, "dist/index.js"))}";
+        await runProbes(${JSON.stringify(options)});`;
+      const run = await typical(() => measure(["run.mjs"], folder({ "run.mjs": script })));
+      printCommand("`runProbes`", `The suite on ${count}`, run);
+    }
+  });
 
 export const simulate = () =>
   withSimulator([], async (baseUrl) => {
-    await time("simulate, 10,000 requests from a bare client", [
-      join(import.meta.dirname, "floor.js"),
-      baseUrl,
-      "10000",
-    ]);
-    for (const count of [1, 50]) {
-      const options = JSON.stringify({
-        providers: { lab: { baseUrl, models: times(count, (at) => `open-model-${at}`) } },
-      });
-      const script = `import { runProbes } from ${JSON.stringify(join(root, "dist/index.js"))}; await runProbes(${options});`;
-      await time(`runProbes, whole suite, ${count} targets`, ["run.mjs"], folder({ "run.mjs": script }));
-    }
+    printCommand("The floor against `simulate`", "10,000 requests", await typical(() => floor(baseUrl, 10_000)));
   });

@@ -4,6 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { stringify } from "yaml";
 
 export const root = join(import.meta.dirname, "..");
 export const canary = join(root, "bin/canary.js");
@@ -21,14 +22,15 @@ export function folder(files = {}) {
 /** Runs Node.js with a bare environment. Times are in milliseconds, for the whole process. */
 export async function measure(args, cwd = folder()) {
   const started = performance.now();
-  const preload = ["--require", join(import.meta.dirname, "usage.cjs")];
+  const preload = ["--require", join(import.meta.dirname, "programs/usage.cjs")];
   const child = spawn(process.execPath, [...preload, ...args], {
     cwd,
     env: {},
     stdio: ["ignore", "ignore", "pipe", "pipe"],
   });
   const [stderr, usage, [code]] = await Promise.all([text(child.stderr), text(child.stdio[3]), once(child, "close")]);
-  if (code > 1) throw new Error(`${args.join(" ")} exited with ${code}:\n${stderr.slice(-2000)}`);
+  // 1 is a finding, and 3 a run that left cases undecided.
+  if (![0, 1, 3].includes(code)) throw new Error(`${args.join(" ")} exited with ${code}:\n${stderr.slice(-2000)}`);
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(usage);
   return {
     wall: performance.now() - started,
@@ -49,30 +51,30 @@ export async function medians(rounds, ...jobs) {
   }));
 }
 
-/** The simulator in a process of its own, so that its work is not counted as canary's. */
-export async function withSimulator(args, work) {
-  const child = spawn(process.execPath, [canary, "simulate", "--port", "0", ...args], { env: {} });
-  const [line] = await once(child.stdout, "data");
-  return work(`${/http\S+/.exec(String(line))[0]}/v1`).finally(() => child.kill());
-}
+/** The median of three runs. */
+export const typical = async (job) => (await medians(3, job))[0];
 
-export function configFolder(providers) {
-  const entries = Object.entries(providers).map(
-    ([name, entry]) =>
-      `  ${name}:\n${Object.entries(entry)
-        .map(([key, value]) => `    ${key}: ${JSON.stringify(value)}\n`)
-        .join("")}`,
-  );
-  return folder({ "providers.yaml": `providers:\n${entries.join("")}` });
-}
+export const floor = (baseUrl, requests) =>
+  measure([join(import.meta.dirname, "programs/floor.js"), baseUrl, requests]);
 
+export const configFolder = (providers) => folder({ "providers.yaml": stringify({ providers }) });
+
+export const readReport = (cwd, name) => JSON.parse(readFileSync(join(cwd, "reports", name), "utf8"));
+
+/** Runs `canary probe` in a new folder, and adds its usage and results to the figures. */
 export async function probe(providers, ...args) {
   const run = await measure([canary, "probe", ...args], configFolder(providers));
-  return { ...run, ...JSON.parse(readFileSync(join(run.cwd, "reports/latest.json"), "utf8")).usage };
+  const { usage, results } = readReport(run.cwd, "latest.json");
+  // A run that broke off would look fast.
+  const broken = results.find(({ status, outcome }) => status === "error" && outcome !== "not-run");
+  if (broken) throw new Error(`${broken.probe} was not measured: ${broken.summary}`);
+  return { ...run, ...usage, results };
 }
 
 export const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
 
-export function print(name, value, target = "") {
-  console.log(`${name.padEnd(52)}${value.padEnd(target ? 40 : 0)}${target}`);
-}
+/** `count` providers, each with the entry that `make` returns. */
+export const labs = (count, make) => Object.fromEntries(times(count, (at) => [`lab-${at}`, make(at)]));
+
+/** Model names that make the simulator sign its turns, and not. */
+export const [signingModel, openModel] = ["gemini-3.8-flash", "open-model"];
