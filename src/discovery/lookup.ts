@@ -6,7 +6,7 @@ import type { Access } from "../transport/access.ts";
 import { Failure } from "../transport/failure.ts";
 import { type HttpProblem, type HttpReply, sendHttp, userAgent } from "../transport/http.ts";
 import type { Network } from "../transport/network.ts";
-import { dispatcherFor } from "../transport/proxy.ts";
+import { proxyFor } from "../transport/proxy.ts";
 import { isRefusal } from "../transport/sender.ts";
 import { retryAfterMs, sleep } from "../transport/wait.ts";
 
@@ -61,7 +61,7 @@ async function get({ provider, access, network }: Listed, path: string): Promise
   const headers = { "user-agent": userAgent, ...(await access.headers(url)) };
   const { signal, options } = network;
   signal.throwIfAborted();
-  const route = { url, server: network.server(url), dispatcher: dispatcherFor(url, options.env) };
+  const route = { url, server: network.server(url), proxy: proxyFor(url, options.env) };
   return sendHttp({ ...route, headers, timeoutMs: provider.timeoutMs, signal });
 }
 

@@ -1,7 +1,7 @@
-import { request } from "undici";
 import type { Change } from "../results/changes.ts";
 import { clip, oneLine, plural } from "../text.ts";
-import { dispatcherFor } from "../transport/proxy.ts";
+import { sendHttp } from "../transport/http.ts";
+import { proxyFor } from "../transport/proxy.ts";
 import type { Provenance } from "./model.ts";
 import { changeText, labelled } from "./wording.ts";
 
@@ -28,18 +28,14 @@ export async function postChanges(
     ...changes.slice(0, shown).map((change) => `• ${slackText(changeText(change))}`),
     ...(changes.length > shown ? [`…and ${changes.length - shown} more`] : []),
   ];
+  const body = JSON.stringify({ text: lines.join("\n"), mrkdwn: false, unfurl_links: false });
+  const headers = { "content-type": "application/json" };
   try {
-    const { statusCode, body } = await request(url, {
-      dispatcher: dispatcherFor(url, env),
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body: JSON.stringify({ text: lines.join("\n"), mrkdwn: false, unfurl_links: false }),
-      signal: AbortSignal.timeout(10_000),
-    });
-    await body.dump();
-    return statusCode < 300 ? undefined : `HTTP ${statusCode}`;
+    const reply = await sendHttp({ url, proxy: proxyFor(url, env), headers, body, timeoutMs: 10_000 });
+    if ("kind" in reply) return reply.errorCode || reply.kind;
+    return reply.status < 300 ? undefined : `HTTP ${reply.status}`;
   } catch (error) {
-    const { code, name } = error as NodeJS.ErrnoException;
-    return typeof code === "string" ? code : name;
+    // A mistake in the proxy's variable.
+    return (error as Error).message;
   }
 }

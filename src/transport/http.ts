@@ -1,6 +1,8 @@
-import type { Dispatcher } from "undici";
+import { request as httpRequest } from "node:http";
+import { request as httpsRequest } from "node:https";
 import manifest from "../../package.json" with { type: "json" };
 import type { Problem } from "../dialects/errors.ts";
+import { agentFor, connectTimeoutMs } from "./proxy.ts";
 
 export interface HttpRequest {
   url: string;
@@ -9,9 +11,9 @@ export interface HttpRequest {
   body?: string;
   timeoutMs: number;
   /** The other requests of this run to the same server. */
-  server: Server;
-  dispatcher: Dispatcher;
-  signal: AbortSignal;
+  server?: Server;
+  proxy: string | undefined;
+  signal?: AbortSignal;
 }
 
 export interface HttpReply {
@@ -20,14 +22,15 @@ export interface HttpReply {
   bytes: Uint8Array;
 }
 
-/** `lasting` is set when trying again cannot help. */
-export type HttpProblem = Problem & { lasting?: boolean };
+/** `lasting` is set when trying again cannot help. Unlike the message, `errorCode` never holds an address. */
+export type HttpProblem = Problem & { lasting?: boolean; errorCode?: string };
 
 /** Bot filters turn away requests without one. */
 export const userAgent = `${manifest.name}/${manifest.version}`;
 
 const maxBytes = 16 * 2 ** 20;
 const tooLarge: HttpProblem = { kind: "bad-response", message: "the reply is over the 16 MB cap", lasting: true };
+const noConnection: HttpProblem = { kind: "unreachable", message: `no connection within ${connectTimeoutMs / 1000} s` };
 
 /**
  * A server with one slot works through our requests in turn, so a request's clock restarts when another one finishes.
@@ -50,62 +53,66 @@ export class Server {
 }
 
 /** One request, with no retry and no redirect. Rejects only when `signal` aborts. */
-export function sendHttp(request: HttpRequest): Promise<HttpReply | HttpProblem> {
-  const { url, headers, body, timeoutMs, server, dispatcher, signal } = request;
-  const { origin, pathname, search } = new URL(url);
+export async function sendHttp(request: HttpRequest): Promise<HttpReply | HttpProblem> {
+  const { headers, body, timeoutMs, server = new Server(), proxy, signal } = request;
+  const url = new URL(request.url);
+  const agent = await agentFor(url, proxy);
+  signal?.throwIfAborted();
+  const send = url.protocol === "https:" ? httpsRequest : httpRequest;
+  const method = body === undefined ? "GET" : "POST";
+  // Credentials go in headers alone, so any in the URL are left out.
+  const outgoing = send(url, { method, headers, agent, auth: null, timeout: connectTimeoutMs }).end(body);
+
   return new Promise((resolve, reject) => {
-    let controller: Dispatcher.DispatchController | undefined;
-    let abandoned = false;
-    const finish = (settle: () => void, replied = false) => {
+    const finish = (replied: boolean) => {
       stopClock(replied);
-      signal.removeEventListener("abort", interrupt);
-      settle();
+      signal?.removeEventListener("abort", interrupt);
+      if (!replied) outgoing.destroy();
     };
-    const abandon = (settle: () => void) => {
-      abandoned = true;
-      finish(settle);
-      controller?.abort(new Error("abandoned"));
+    const interrupt = () => {
+      reject(signal?.reason);
+      finish(false);
     };
-    const interrupt = () => abandon(() => reject(signal.reason));
-    signal.addEventListener("abort", interrupt);
-
+    const giveUp = (problem: HttpProblem) => {
+      resolve(problem);
+      finish(false);
+    };
+    const onError = (error: Error) => giveUp(networkProblem(error));
+    signal?.addEventListener("abort", interrupt);
     const stopClock = server.time(timeoutMs, () =>
-      abandon(() => resolve({ kind: "timeout", message: `no whole reply within ${timeoutMs / 1000} s` })),
+      giveUp({ kind: "timeout", message: `no whole reply within ${timeoutMs / 1000} s` }),
     );
 
-    let head: Omit<HttpReply, "bytes"> = { status: 0, headers: {} };
-    const chunks: Buffer[] = [];
-    let size = 0;
-    // A handler costs far less CPU than the stream and abort signal that `request` makes for each reply.
-    dispatcher.dispatch(
-      { origin, path: pathname + search, method: body === undefined ? "GET" : "POST", headers, body },
-      {
-        onRequestStart(started) {
-          controller = started;
-          if (abandoned) started.abort(new Error("abandoned"));
-        },
-        onResponseStart(_, status, headers) {
-          head = { status, headers };
-        },
-        onResponseData(_, chunk) {
-          chunks.push(chunk);
-          size += chunk.length;
-          if (size > maxBytes) abandon(() => resolve(tooLarge));
-        },
-        onResponseEnd() {
-          finish(() => resolve({ ...head, bytes: Buffer.concat(chunks) }), true);
-        },
-        onResponseError: (_, error) => finish(() => resolve(networkProblem(error))),
-      },
-    );
+    outgoing.on("error", onError);
+    outgoing.on("timeout", () => outgoing.socket?.connecting && giveUp(noConnection));
+    // Left alone, a proxy's refusal would pass for the endpoint's reply.
+    outgoing.on("proxyConnect", ({ statusCode }) => {
+      if (statusCode !== 200)
+        giveUp({ kind: "unreachable", message: `the proxy answered ${statusCode}`, lasting: true });
+    });
+    outgoing.on("response", (incoming) => {
+      const chunks: Buffer[] = [];
+      let size = 0;
+      incoming.on("error", onError);
+      incoming.on("data", (chunk: Buffer) => {
+        chunks.push(chunk);
+        size += chunk.length;
+        if (size > maxBytes) giveUp(tooLarge);
+      });
+      incoming.on("end", () => {
+        resolve({ status: incoming.statusCode ?? 0, headers: incoming.headers, bytes: Buffer.concat(chunks) });
+        finish(true);
+      });
+    });
   });
 }
 
 function networkProblem({ code = "", message }: NodeJS.ErrnoException): HttpProblem {
-  if (/ECONNRESET|EPIPE|UND_ERR_(SOCKET|RES_CONTENT_LENGTH)|HPE_/.test(code)) {
-    return { kind: "bad-response", message: `the connection broke before the reply was complete (${code})` };
+  if (/ECONNRESET|EPIPE|HPE_/.test(code)) {
+    const broke = `the connection broke before the reply was complete (${code})`;
+    return { kind: "bad-response", message: broke, errorCode: code };
   }
-  return { kind: "unreachable", message: message || code, lasting: !/TIMEOUT|TIMEDOUT|EAI_AGAIN/.test(code) };
+  return { kind: "unreachable", message: message || code, errorCode: code, lasting: !/TIMEDOUT|EAI_AGAIN/.test(code) };
 }
 
 export function header({ headers }: HttpReply, ...names: string[]): string | undefined {

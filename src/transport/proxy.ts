@@ -1,25 +1,40 @@
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
+import { Agent } from "node:http";
+import { Agent as HttpsAgent } from "node:https";
+import type { HttpsProxyAgent } from "https-proxy-agent";
 import { isLoopback } from "../url.ts";
 import { UsageError } from "../usage-error.ts";
 
-// canary times each request itself.
-const untimed = { headersTimeout: 0, bodyTimeout: 0 };
-const direct = new Agent(untimed);
-const proxies = new WeakMap<NodeJS.ProcessEnv, Dispatcher>();
+export const connectTimeoutMs = 10_000;
 
-/** Honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY, except that loopback is never proxied. */
-export function dispatcherFor(url: string | URL, env: NodeJS.ProcessEnv): Dispatcher {
-  const httpProxy = proxyUrl(env.http_proxy || env.HTTP_PROXY);
-  const httpsProxy = proxyUrl(env.https_proxy || env.HTTPS_PROXY);
-  if (!(httpProxy || httpsProxy) || isLoopback(url)) return direct;
-  if (![httpProxy, httpsProxy].every((proxy) => !proxy || URL.canParse(proxy))) {
-    throw new UsageError("HTTPS_PROXY or HTTP_PROXY is not a URL.");
-  }
-  const noProxy = env.no_proxy || env.NO_PROXY || "";
-  const proxy = proxies.get(env) ?? new EnvHttpProxyAgent({ ...untimed, httpProxy, httpsProxy, noProxy });
-  proxies.set(env, proxy);
-  return proxy;
+// Many servers close an idle connection after five seconds, and a request sent just then would be lost.
+const pooling = { keepAlive: true, timeout: 4000 };
+const direct = { plain: new Agent(pooling), secure: new HttpsAgent(pooling) };
+const tunnels = new Map<string, HttpsProxyAgent<string>>();
+
+/** The proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY name for an address. Loopback is never proxied. */
+export function proxyFor(address: string, env: NodeJS.ProcessEnv): string | undefined {
+  const url = new URL(address);
+  const named = (url.protocol === "https:" && (env.https_proxy || env.HTTPS_PROXY)) || env.http_proxy || env.HTTP_PROXY;
+  if (!named || isLoopback(url) || isExempt(url, env.no_proxy || env.NO_PROXY || "")) return undefined;
+  // Like curl, takes `host:port` to mean HTTP.
+  const proxy = named.includes("://") ? named : `http://${named}`;
+  if (/^https?:/i.test(proxy) && URL.canParse(proxy)) return proxy;
+  throw new UsageError("HTTPS_PROXY or HTTP_PROXY is not an http or https URL.");
 }
 
-/** Like curl, takes `host:port` to mean HTTP. */
-const proxyUrl = (value = ""): string => (value === "" || value.includes("://") ? value : `http://${value}`);
+/** An entry of NO_PROXY is `*`, or a host with its subdomains, on any port or on the one that it names. */
+function isExempt({ hostname, port, protocol }: URL, noProxy: string): boolean {
+  const host = `.${hostname}`;
+  const names = [host, `${host}:${port || (protocol === "https:" ? 443 : 80)}`];
+  const entries = noProxy.toLowerCase().match(/[^,\s]+/g) ?? [];
+  return entries.some((entry) => entry === "*" || names.some((name) => name.endsWith(entry.replace(/^(\*?\.)?/, "."))));
+}
+
+export async function agentFor({ protocol }: URL, proxy: string | undefined): Promise<Agent> {
+  if (!proxy) return protocol === "https:" ? direct.secure : direct.plain;
+  const { HttpsProxyAgent } = await import("https-proxy-agent");
+  const tunnel = tunnels.get(proxy) ?? new HttpsProxyAgent(proxy, pooling);
+  tunnel.connectOpts.timeout = connectTimeoutMs;
+  tunnels.set(proxy, tunnel);
+  return tunnel;
+}

@@ -1,4 +1,3 @@
-import type { Dispatcher } from "undici";
 import type { Provider } from "../config/provider.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { type Refusal, type Reply, refusalKinds } from "../conversation/exchange.ts";
@@ -16,7 +15,7 @@ import type { Lane, Reservation, Slot } from "./lane.ts";
 import type { Network } from "./network.ts";
 import { backoffMs } from "./pace.ts";
 import { PinCheck } from "./pin.ts";
-import { dispatcherFor } from "./proxy.ts";
+import { proxyFor } from "./proxy.ts";
 import { mayBeRefusal, retryWaitMs, stopsTarget, type Trouble } from "./retry.ts";
 import { resetMs, retryAfterMs, sleep } from "./wait.ts";
 
@@ -42,7 +41,7 @@ const triesForHost = 6;
 /** Gets one endpoint's requests past rate limits and passing trouble. */
 export class Sender {
   readonly troubles = new TroubleRecord();
-  readonly #dispatcher: Dispatcher;
+  readonly #proxy: string | undefined;
   readonly #pin: PinCheck | undefined;
   readonly #health = { plain: new Health(), streamed: new Health() };
   /** An endpoint that has never answered gets only one round of retries. */
@@ -55,7 +54,7 @@ export class Sender {
     private readonly lane: Lane,
     private readonly network: Network,
   ) {
-    this.#dispatcher = dispatcherFor(to.access.url(""), network.options.env);
+    this.#proxy = proxyFor(to.access.url(""), network.options.env);
     this.#pin = to.provider.host && new PinCheck(to.provider.host);
   }
 
@@ -206,7 +205,7 @@ export class Sender {
 
     usage.requests++;
     const sentAt = performance.now();
-    const route = { url, server: this.network.server(url), dispatcher: this.#dispatcher };
+    const route = { url, server: this.network.server(url), proxy: this.#proxy };
     const http = await sendHttp({ ...route, headers, body: outgoing.text, timeoutMs: provider.timeoutMs, signal });
     const received = "kind" in http ? { problem: http } : this.#read(http, outgoing);
     return { ...outgoing, ...received, sentAt, endedAt: performance.now() };

@@ -67,7 +67,7 @@ test.each([
   ["is something else", () => [404], /does not answer like llama.cpp or Ollama/],
   ["answers anything with a page", () => [200, "<html>"], /does not answer like llama.cpp or Ollama/],
   ["redirects", () => [307, "", { location: "/elsewhere" }], /redirects/],
-  ["sends too much", () => [200, "x".repeat(5 * 2 ** 20)], /larger than 4 MB/],
+  ["sends too much", () => [200, "x".repeat(17 * 2 ** 20)], /over the 16 MB cap/],
   ["never answers", () => undefined, /no answer in 2 s/],
 ])("a server that %s exits 2", async (_, route, reason) => {
   expect(await check(await llama(route), ["--timeout", "2"])).toMatchObject({

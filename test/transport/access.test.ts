@@ -1,9 +1,11 @@
 import { execFile } from "node:child_process";
+import { connect } from "node:net";
+import { pipeline } from "node:stream";
 import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { configOf } from "../../src/config/config.ts";
 import { accessTo } from "../../src/transport/access.ts";
-import { dispatcherFor } from "../../src/transport/proxy.ts";
+import { proxyFor } from "../../src/transport/proxy.ts";
 import { probe, simulate } from "../support/probing.ts";
 import { reply, serve } from "../support/servers.ts";
 
@@ -144,11 +146,37 @@ describe("proxies", () => {
     expect([tunnels, results[0].status]).toEqual([[], "pass"]);
   });
 
-  test("NO_PROXY goes round it", async () => {
-    const { origin, tunnels } = await proxy();
-    const direct = await serve((_, response) => reply(response, 200, "direct"));
-    const dispatcher = dispatcherFor("https://llm.invalid", { HTTP_PROXY: origin, NO_PROXY: "127.0.0.1" });
-    const { body } = await dispatcher.request({ origin: direct.origin, path: "/", method: "GET" });
-    expect([await body.text(), tunnels]).toEqual(["direct", []]);
+  test("a tunnel carries a whole run, over connections that are kept", async () => {
+    const { port } = new URL(await simulate());
+    const { origin, server } = await serve(() => {});
+    const tunnels = [];
+    server.on("connect", ({ url, headers }, socket) => {
+      tunnels.push(`${url} ${headers["proxy-authorization"]}`);
+      socket.write("HTTP/1.1 200 OK\r\n\r\n");
+      pipeline(socket, connect(Number(port), "127.0.0.1"), socket, () => {});
+      onTestFinished(() => void socket.destroy());
+    });
+    const env = { http_proxy: origin.replace("http://", "ada:pass@") };
+    const { results } = await probe(
+      { baseUrl: "http://llm.invalid/v1", concurrency: 2 },
+      { env, probe: ["tool-order"] },
+    );
+    expect(results[0].status).toBe("pass");
+    expect(new Set(tunnels)).toEqual(new Set([`llm.invalid:80 Basic ${btoa("ada:pass")}`]));
+    expect(tunnels.length).toBeLessThanOrEqual(3);
+  });
+
+  test.each([
+    ["*", true],
+    ["api.llm.invalid", true],
+    ["other.invalid, LLM.invalid", true],
+    [".llm.invalid", true],
+    ["*.llm.invalid:443", true],
+    ["llm.invalid:8443", false],
+    ["lm.invalid", false],
+    [" , ", false],
+  ])("NO_PROXY=%s goes round it: %s", (NO_PROXY, isDirect) => {
+    const url = "https://api.llm.invalid/v1";
+    expect(proxyFor(url, { HTTP_PROXY: "127.0.0.1:1", NO_PROXY }) === undefined).toBe(isDirect);
   });
 });

@@ -1,8 +1,8 @@
-import { request } from "undici";
 import { z } from "zod";
 import { maskKeys } from "../../secrets/key-like.ts";
 import { clip, oneLine } from "../../text.ts";
-import { dispatcherFor } from "../../transport/proxy.ts";
+import { sendHttp } from "../../transport/http.ts";
+import { proxyFor } from "../../transport/proxy.ts";
 import { UsageError } from "../../usage-error.ts";
 import { conversation, type Shape, type TemplateInput } from "./conversation.ts";
 import { judge } from "./judge.ts";
@@ -28,7 +28,6 @@ interface Reply {
 
 type Ask = (path: string, body?: object) => Promise<Reply>;
 
-const LARGEST_REPLY = 4 * 2 ** 20;
 const OPENAI: Shape = { arguments: "string", noText: null, content: "string" };
 const OLLAMA: Shape = { arguments: "object", noText: "", content: "string" };
 
@@ -104,31 +103,20 @@ function promptIn(reply: Reply, schema: z.ZodType<string>): string {
 }
 
 async function send(url: string, body: object | undefined, { apiKey, timeout, env }: ServerOptions): Promise<Reply> {
-  const signal = AbortSignal.timeout(Math.ceil(timeout * 1000));
-  const scrubbed = (text: string) => (apiKey ? text.replaceAll(apiKey, "[key]") : text);
-  try {
-    const { statusCode: status, body: stream } = await request(url, {
-      method: body ? "POST" : "GET",
-      headers: { "content-type": "application/json", ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
-      body: body ? JSON.stringify(body) : null,
-      dispatcher: dispatcherFor(url, env),
-      signal,
-    });
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of stream) {
-      size += chunk.length;
-      if (size > LARGEST_REPLY) throw new Error("the reply is larger than 4 MB.");
-      chunks.push(chunk);
-    }
-    if (status >= 300 && status < 400) throw new Error("it redirects elsewhere. Give the final address.");
-    if (status === 401 || status === 403) throw new Error(`it answered ${status}. Give its key with --api-key-env.`);
-    const text = Buffer.concat(chunks).toString();
-    return { status, text: status === 200 ? text : scrubbed(text) };
-  } catch (error) {
-    const { message, code } = error as NodeJS.ErrnoException;
-    throw new UsageError(
-      oneLine(`${maskKeys(url)}: ${signal.aborted ? `no answer in ${timeout} s.` : message || code}`),
-    );
-  }
+  const failure = (reason: string) => new UsageError(oneLine(`${maskKeys(url)}: ${reason}`));
+  const reply = await sendHttp({
+    url,
+    headers: { "content-type": "application/json", ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
+    body: body && JSON.stringify(body),
+    proxy: proxyFor(url, env),
+    timeoutMs: timeout * 1000,
+  }).catch((error: Error) => {
+    throw failure(error.message);
+  });
+  if ("kind" in reply) throw failure(reply.kind === "timeout" ? `no answer in ${timeout} s.` : reply.message);
+  const { status, bytes } = reply;
+  if (status >= 300 && status < 400) throw failure("it redirects elsewhere. Give the final address.");
+  if (status === 401 || status === 403) throw failure(`it answered ${status}. Give its key with --api-key-env.`);
+  const text = new TextDecoder().decode(bytes);
+  return { status, text: status !== 200 && apiKey ? text.replaceAll(apiKey, "[key]") : text };
 }
