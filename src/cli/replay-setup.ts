@@ -4,7 +4,7 @@ import { type Config, configOf } from "../config/config.ts";
 import type { Provider } from "../config/provider.ts";
 import { splitList } from "../engine/plan.ts";
 import { matcher } from "../pattern.ts";
-import type { Finding } from "../results/reproduction.ts";
+import type { StoredFinding } from "../results/reproduction.ts";
 import { isStoredAs, withAccountPlaceholder } from "../secrets/accounts.ts";
 import { redacted } from "../secrets/key-like.ts";
 import { isPlaceholderName, placeholders } from "../secrets/placeholders.ts";
@@ -18,7 +18,7 @@ import { localConfig, readConfig, type SourceOptions } from "./source.ts";
 type StoredEntry = Record<string, unknown>;
 
 /** The key that --api-key-env names belongs to one host, and a finding may list many. */
-export function checkOneHost(findings: Finding[], { apiKeyEnv, baseUrl }: SourceOptions): void {
+export function checkOneHost(findings: StoredFinding[], { apiKeyEnv, baseUrl }: SourceOptions): void {
   if (!apiKeyEnv || baseUrl) return;
   const hosts = findings.map(({ provider, evidence }) => {
     const { baseUrl, preset, dialect } = evidence?.setup[provider] ?? {};
@@ -35,7 +35,10 @@ export function checkOneHost(findings: Finding[], { apiKeyEnv, baseUrl }: Source
 }
 
 /** The user's own config if it has the target, and otherwise the setup that was stored with the finding. */
-export async function configFor({ provider: name, model, evidence }: Finding, options: SourceOptions): Promise<Config> {
+export async function configFor(
+  { provider: name, model, evidence }: StoredFinding,
+  options: SourceOptions,
+): Promise<Config> {
   const { apiKeyEnv } = options;
   const baseUrl = options.baseUrl && withScheme(options.baseUrl);
   const file = options.config ?? localConfig();

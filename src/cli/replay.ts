@@ -5,7 +5,7 @@ import { choose } from "../engine/plan.ts";
 import { wrap } from "../report/terminal.ts";
 import { hostName } from "../report/wording.ts";
 import { trialsOf } from "../results/rate.ts";
-import { type Finding, findingsAt } from "../results/reproduction.ts";
+import { findingsAt, type StoredFinding } from "../results/reproduction.ts";
 import type { Measured } from "../results/standing.ts";
 import { isProblem, type Result } from "../schema/run.ts";
 import { isStoredAs, publicModel } from "../secrets/accounts.ts";
@@ -66,7 +66,7 @@ export async function run(path: string, options: Options): Promise<number> {
 }
 
 /** Without its simulated upstream, the gateway might send the replay to a paid vendor. */
-function asFound({ simulatedPeer }: Finding, stored: Config, { simulateUpstream }: Options): Config {
+function asFound({ simulatedPeer }: StoredFinding, stored: Config, { simulateUpstream }: Options): Config {
   const config = withUpstreamAt(stored, simulateUpstream);
   if (simulatedPeer !== "upstream" || config.simulateUpstream !== undefined) return config;
   throw new UsageError(
@@ -74,18 +74,18 @@ function asFound({ simulatedPeer }: Finding, stored: Config, { simulateUpstream 
   );
 }
 
-function stillHolds(finding: Finding, result: Result): boolean | null {
+function stillHolds(finding: StoredFinding, result: Result): boolean | null {
   if (result.status === "pass") return false;
   if (!isProblem(result)) return null;
   if (result.outcome === finding.outcome || result.defect === finding.defect) return true;
   return result.unconfirmed ? null : false;
 }
 
-const isDemo = ({ simulated, provider }: Finding, { baseUrl }: Options) =>
+const isDemo = ({ simulated, provider }: StoredFinding, { baseUrl }: Options) =>
   simulated && !baseUrl && provider.startsWith("sim-");
 
 /** Pins the finding's provider to the host that showed it, or to none, whatever the config sweeps now. */
-async function onHostOf({ provider, host }: Finding, config: Config, env: NodeJS.ProcessEnv): Promise<Config> {
+async function onHostOf({ provider, host }: StoredFinding, config: Config, env: NodeJS.ProcessEnv): Promise<Config> {
   // An id that is gone may still name the same company's other hosts.
   const found = await discover(withHosts(config, [provider], host ? [host] : undefined), { provider: [provider], env });
   const providers = found.providers.filter((each) => each.name !== provider || each.unlisted || each.host?.id === host);
@@ -94,7 +94,7 @@ async function onHostOf({ provider, host }: Finding, config: Config, env: NodeJS
 }
 
 /** With no config, the finding is the demo's. */
-async function replay(finding: Finding, given: Config | undefined, options: Options): Promise<Result> {
+async function replay(finding: StoredFinding, given: Config | undefined, options: Options): Promise<Result> {
   const { provider, model, probe, variant, streamed } = finding;
   const source: Source = given ? { config: given } : await openSource({ demo: true });
   try {

@@ -22,9 +22,9 @@ const reproFile = z.object({
   result: stored.optional(),
   results: z.array(stored).optional(),
 });
-export type Finding = z.output<typeof stored> & { simulated: boolean; simulatedPeer?: string };
+export type StoredFinding = z.output<typeof stored> & { simulated: boolean; simulatedPeer?: string };
 
-export async function findingsAt(path: string): Promise<Finding[]> {
+export async function findingsAt(path: string): Promise<StoredFinding[]> {
   const findings = (await Promise.all(filesAt(path).map(readFindings))).flat();
   if (findings.length === 0) throw new UsageError(oneLine(`${path} holds no finding to replay.`));
   if (findings.some(isOfClient))
@@ -44,7 +44,7 @@ function filesAt(path: string): string[] {
   return [existsSync(beside) ? beside : path.replace(/\.md$/, ".json")];
 }
 
-async function readFindings(file: string): Promise<Finding[]> {
+async function readFindings(file: string): Promise<StoredFinding[]> {
   const refuse = (cause: string) =>
     new UsageError(oneLine(`${file} is not a reproduction or finding of canary's: ${cause}`));
   const parsed = await readFile(file)
