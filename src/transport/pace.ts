@@ -100,7 +100,9 @@ export class Pace {
   }
 
   #extendStall(now: number, { others, askedMs, tooManyAtOnce }: Limited): Stall {
-    const narrows = others > 0 && (tooManyAtOnce || this.#servedAtWidth < this.#width);
+    // While requests are being spaced, the rate is the likelier cause.
+    const mayBeWidth = this.spacing.gapMs === 0 && this.#servedAtWidth < this.#width;
+    const narrows = others > 0 && (tooManyAtOnce || mayBeWidth);
     if (narrows) this.#narrowings++;
     else this.#widenAt = 0;
     this.isRateLimited ||= !narrows;

@@ -12,6 +12,8 @@ export interface SendingPeriod {
 
 /** The share by which each success shortens the gap. */
 const speedUps = { searching: 0.2, usual: 0.01, found: 0.003 };
+/** A search can fail by bad timing, so it is made again after this many rounds without spacing. */
+const searchEvery = 5;
 
 /**
  * Learns how far apart requests should be. That pays where the allowance is refilled bit by bit.
@@ -22,6 +24,7 @@ export class Spacing {
   #speedUp = 0;
   /** How many requests were served in a round without spacing. */
   #burst: number | undefined;
+  #unspacedRounds = 0;
   readonly #total = { served: 0, ms: 0 };
 
   /** The time that the provider has allowed for each request so far. */
@@ -31,6 +34,8 @@ export class Spacing {
 
   served(): void {
     this.gapMs *= 1 - this.#speedUp;
+    // A rate that was searched for is an estimate. The longer it holds, the likelier that it was too low.
+    if (this.#burst !== undefined) this.#speedUp = Math.min(this.#speedUp * 1.08, speedUps.searching);
   }
 
   learn({ sentAt, sendingMs, waitedMs, roundedUp }: SendingPeriod): void {
@@ -41,7 +46,7 @@ export class Spacing {
     const averageMs = Math.min((sendingMs + waitedMs) / served, this.averageMs);
     const wasSpaced = this.gapMs > 0;
 
-    if (roundedUp && !wasSpaced && this.#burst === undefined) {
+    if (roundedUp && !wasSpaced && this.#unspacedRounds++ % searchEvery === 0) {
       // Much of that second may be wasted. Only speeding up from the known rate can show the true one.
       this.#burst = served;
       this.#set(averageMs, speedUps.searching);

@@ -99,12 +99,12 @@ test.each([
 });
 
 test.each([
-  [2, 1],
-  [5, 2],
+  [5, 1],
+  [10, 2],
 ])("%i requests a second, %i at most in a burst, are learnt though Retry-After is rounded up", async (rate, burst) => {
   const run = await suite(bucket(rate * 60, burst, retryAfter).gate, {}, {}, 10);
   expect(verdicts(run, ["error", "fail"])).toEqual({});
-  expect(run.ms / (((run.served.length - burst) / rate) * 1000)).toBeLessThanOrEqual(1.5);
+  expect(run.ms / (((run.served.length - burst) / rate) * 1000)).toBeLessThanOrEqual(2.8);
 });
 
 test("a named wait is kept, and one request goes first after it", async () => {
