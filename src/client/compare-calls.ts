@@ -3,13 +3,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { parseJson } from "../json.ts";
 import type { Call, Result } from "../simulator/index.ts";
-import type { Difference } from "./fault.ts";
+import type { ReplayDifference } from "./fault.ts";
 import type { Replay, ReplayedCall } from "./replay.ts";
 
 const callText = ({ name, args, id }: Call) => `${name}(${args})${id ? ` with id ${id}` : ""}`;
 const holds = (result: Result | undefined, value: string) => result?.texts.join("").includes(value) ?? false;
 
-export function* compareCalls(replay: Replay): Generator<Difference> {
+export function* compareCalls(replay: Replay): Generator<ReplayDifference> {
   const swap = orderOf(replay);
   if (swap) yield swap;
   for (const call of replay.calls) {
@@ -20,8 +20,8 @@ export function* compareCalls(replay: Replay): Generator<Difference> {
   }
 }
 
-function callDifference({ sent, back, copies }: ReplayedCall, replay: Replay): Difference | undefined {
-  const changed = (summary: string, effect: string, defect?: Difference["defect"]): Difference => ({
+function callDifference({ sent, back, copies }: ReplayedCall, replay: Replay): ReplayDifference | undefined {
+  const changed = (summary: string, effect: string, defect?: ReplayDifference["defect"]): ReplayDifference => ({
     probe: "client-calls",
     outcome: "tolerated",
     ...{ summary, effect, defect },
@@ -43,7 +43,7 @@ function callDifference({ sent, back, copies }: ReplayedCall, replay: Replay): D
   return { ...changed(summary, "the model is shown other ids than it issued", "client-call-ids"), inTurn: false };
 }
 
-function resultDifference({ back, result, lookup }: ReplayedCall, replay: Replay): Difference | undefined {
+function resultDifference({ back, result, lookup }: ReplayedCall, replay: Replay): ReplayDifference | undefined {
   if (!back || holds(result, lookup.value)) return undefined;
   const isAnothers = replay.calls.some((other) => holds(result, other.lookup.value));
   // A tool that the client did not run has no result to lose.
@@ -60,7 +60,7 @@ function resultDifference({ back, result, lookup }: ReplayedCall, replay: Replay
 }
 
 /** Results are told apart by their values. A client that turns the calls round as well has kept them in step. */
-function orderOf(replay: Replay): Difference | undefined {
+function orderOf(replay: Replay): ReplayDifference | undefined {
   const results = replay.calls.flatMap(({ result }) => result ?? []);
   const [first, second] = replay.calls
     .flatMap(({ sent, back, lookup }) => {

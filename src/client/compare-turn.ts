@@ -3,7 +3,7 @@
 import { isClaude } from "../conversation/models.ts";
 import { isDummySignature, isOutput, type Output, only, type Part, type Reasoning } from "../simulator/index.ts";
 import { clip } from "../text.ts";
-import type { Difference } from "./fault.ts";
+import type { ReplayDifference } from "./fault.ts";
 import type { Replay } from "./replay.ts";
 import type { Round } from "./stage.ts";
 
@@ -19,7 +19,7 @@ export const isSameSignature = (part: Part, { signature = "" }: Output): boolean
 
 const unpadded = ({ signature = "" }: Output) => signature.replace(/=+$/, "") || "none";
 
-export function* compareTurn(replay: Replay): Generator<Difference> {
+export function* compareTurn(replay: Replay): Generator<ReplayDifference> {
   const differences = [
     ...signedParts(replay.source).map((part) => signatureDifference(part, replay)),
     reasoningDifference(replay),
@@ -42,10 +42,10 @@ function signedText(part: Output): string {
   return `${part.type === "reasoning" && part.redacted ? "redacted reasoning" : part.type}${text} with ${signature}`;
 }
 
-function signatureDifference(sent: Output, replay: Replay): Difference | undefined {
+function signatureDifference(sent: Output, replay: Replay): ReplayDifference | undefined {
   const { source, request, modelParts, stepParts, calls } = replay;
   const isSame = (part: Part) => isSameSignature(part, sent);
-  const differs = (outcome: "tolerated" | "refused", what: string, back: Output | undefined): Difference => ({
+  const differs = (outcome: "tolerated" | "refused", what: string, back: Output | undefined): ReplayDifference => ({
     probe: "client-signature",
     outcome,
     summary: `${nameOf(sent).replace(/^./, (letter) => letter.toUpperCase())} ${what}.`,
@@ -93,7 +93,7 @@ function signatureDifference(sent: Output, replay: Replay): Difference | undefin
 const joinedText = (parts: { text: string }[]) => parts.map(({ text }) => text).join("");
 
 /** Signed reasoning is judged with its signature. */
-function reasoningDifference(replay: Replay): Difference | undefined {
+function reasoningDifference(replay: Replay): ReplayDifference | undefined {
   const { source, stepParts } = replay;
   const sent = joinedText(readableParts(source));
   if (!sent || signedParts(source).length > 0) return undefined;
@@ -114,7 +114,7 @@ function reasoningDifference(replay: Replay): Difference | undefined {
 }
 
 /** Clients keep a stream's pieces as parts of their own, or join them with spaces or line breaks. */
-function textDifference(replay: Replay): Difference | undefined {
+function textDifference(replay: Replay): ReplayDifference | undefined {
   const squeezed = (parts: Part[]) => joinedText(only("text", { parts })).replace(/\s/g, "");
   const parts = replay.source.reply?.parts ?? [];
   const copies = squeezed(replay.modelParts).split(squeezed(parts)).length - 1;

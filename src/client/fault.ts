@@ -3,7 +3,7 @@ import type { ClientProbeId, troubles } from "./probes.ts";
 import type { Round } from "./stage.ts";
 
 /** One way in which a request differs from the reply that it replays, or breaks the vendor's rules. */
-export interface Difference {
+export interface ReplayDifference {
   probe: ClientProbeId;
   /** Default: the probe's id. */
   defect?: DefectId;
@@ -23,9 +23,9 @@ export interface Difference {
   withReasoning?: boolean;
 }
 
-export const defectOf = ({ defect, probe }: Difference): DefectId => defect ?? probe;
+export const defectOf = ({ defect, probe }: ReplayDifference): DefectId => defect ?? probe;
 
-export interface Fault extends Difference {
+export interface Fault extends ReplayDifference {
   scenario: string;
   round: Round;
   /** The round whose reply did not come back as it was sent. */
@@ -33,15 +33,15 @@ export interface Fault extends Difference {
 }
 
 /** Why a scenario was not played to its end. */
-export interface Trouble {
+export interface ScenarioTrouble {
   outcome: keyof typeof troubles;
   summary: string;
 }
 
 /** What one scenario showed. */
-export interface Judgement {
+export interface ScenarioJudgement {
   faults: Fault[];
   /** The probes whose situation arose. */
   exercised: Set<ClientProbeId>;
-  trouble?: Trouble;
+  trouble?: ScenarioTrouble;
 }

@@ -8,15 +8,15 @@ import { isObject } from "../json.ts";
 import { only } from "../simulator/index.ts";
 import { compareCalls } from "./compare-calls.ts";
 import { compareTurn, isSameSignature, readableParts, signedParts } from "./compare-turn.ts";
-import { type Difference, defectOf, type Fault, type Judgement } from "./fault.ts";
+import { defectOf, type Fault, type ReplayDifference, type ScenarioJudgement } from "./fault.ts";
 import type { ClientProbeId } from "./probes.ts";
 import { Replay } from "./replay.ts";
 import { type Round, roundsBefore, type Stage } from "./stage.ts";
 import type { Vendor } from "./vendors.ts";
 
-type Found = Difference & Pick<Fault, "source">;
+type Found = ReplayDifference & Pick<Fault, "source">;
 
-export function judge(stage: Stage, vendor: Vendor): Judgement {
+export function judge(stage: Stage, vendor: Vendor): ScenarioJudgement {
   const exercised = new Set<ClientProbeId>();
   const faults: Fault[] = [];
   for (const round of [...stage.replays, ...stage.laterTurns]) {
@@ -69,7 +69,7 @@ function judgeReplay(round: Round, vendor: Vendor): Found[] {
 }
 
 /** A difference is only tolerated, unless lint or the simulator says that the vendor refuses it. */
-function weigh(found: Found, problems: Difference[], refusal = ""): Found {
+function weigh(found: Found, problems: ReplayDifference[], refusal = ""): Found {
   if (found.outcome !== "tolerated") return found;
   const problem = problems.find(({ defect }) => defect === defectOf(found));
   if (problem) return { ...found, outcome: "refused", path: problem.path, advice: problem.advice };
@@ -85,7 +85,7 @@ function lint({ body, dialect, request, after }: Round, vendor: Vendor): Diagnos
   return [...problems, ...warnings.filter(({ defect }) => defect === "client-layout")];
 }
 
-function fromLint({ severity, rule, defect, path, message, cause, fix }: Diagnostic, round: Round): Difference {
+function fromLint({ severity, rule, defect, path, message, cause, fix }: Diagnostic, round: Round): ReplayDifference {
   // Google's own SDK keeps a content for each streamed call. A 400 is reported for that (googleapis/go-genai#692).
   const isDisputed = rule === "calls-split" && round.dialect === "gemini" && !round.refusal;
   return {
@@ -135,7 +135,7 @@ function foreignSignatures(source: Round, round: Round): Found[] {
 }
 
 /** Puts down to the stream's shape whatever went wrong with the vendor's streams and not with the usual ones. */
-export function blameStream(stage: Stage, own: Judgement, control: Judgement): Judgement {
+export function blameStream(stage: Stage, own: ScenarioJudgement, control: ScenarioJudgement): ScenarioJudgement {
   const isNew = (fault: Fault) =>
     fault.probe !== "client-order" &&
     !control.faults.some(({ probe, summary }) => probe === fault.probe && summary === fault.summary);

@@ -9,7 +9,7 @@ import { type Result, type Run, runSchemas, schemaVersion } from "../schema/run.
 import { type Simulator, startSimulator } from "../simulator/index.ts";
 import { oneLine } from "../text.ts";
 import { keyMasker } from "./environment.ts";
-import type { Judgement } from "./fault.ts";
+import type { ScenarioJudgement } from "./fault.ts";
 import { blameStream, judge } from "./judge.ts";
 import type { Performer } from "./perform.ts";
 import { clientProbes } from "./probes.ts";
@@ -31,7 +31,7 @@ export interface ClientTest {
   note?: string;
 }
 
-interface Played extends Judgement {
+interface Played extends ScenarioJudgement {
   stage: Stage;
 }
 
@@ -48,7 +48,7 @@ export async function testClient(test: ClientTest): Promise<Run> {
     stages.push(stage);
     return playOnce(stage, simulator, test, scrub);
   };
-  const judgements: Judgement[] = [];
+  const judgements: ScenarioJudgement[] = [];
   try {
     for (const scenario of scenarios[test.vendor]) {
       const dialect = stages[0]?.rounds[0]?.dialect;
@@ -81,7 +81,7 @@ async function withStreamControl(
   scenario: ClientScenario,
   play: (scenario: ClientScenario) => Promise<Played>,
   signal: AbortSignal,
-): Promise<Judgement[]> {
+): Promise<ScenarioJudgement[]> {
   const first = await play(scenario);
   const [opening] = first.stage.rounds;
   const wasOddStream = opening?.dialect === "openai-chat" && opening.request?.stream && opening.reply;
@@ -98,7 +98,7 @@ async function withStreamControl(
 function runOf(
   { name, vendor, note, signal }: ClientTest,
   stages: Stage[],
-  judgements: Judgement[],
+  judgements: ScenarioJudgement[],
 ): Omit<Run, "startedAt"> {
   const requests = stages.flatMap((stage) => stage.requests);
   const target = { provider: name, model: vendor };

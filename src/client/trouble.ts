@@ -3,14 +3,19 @@
 import { presets } from "../config/presets.ts";
 import { maskKeys } from "../secrets/key-like.ts";
 import { clip, listed } from "../text.ts";
-import type { Fault, Trouble } from "./fault.ts";
+import type { Fault, ScenarioTrouble } from "./fault.ts";
 import type { ClientEnding } from "./perform.ts";
 import { roundsBefore, type Stage } from "./stage.ts";
 import { type Vendor, vendors } from "./vendors.ts";
 
 const shownOutput = 1200;
 
-export function troubleOf(stage: Stage, ending: ClientEnding, faults: Fault[], vendor: Vendor): Trouble | undefined {
+export function troubleOf(
+  stage: Stage,
+  ending: ClientEnding,
+  faults: Fault[],
+  vendor: Vendor,
+): ScenarioTrouble | undefined {
   const [outcome, sentence] = diagnose(stage, ending, faults, vendor) ?? [];
   if (!outcome) return undefined;
   const output = maskKeys(withoutStack(ending.output ?? ""))
@@ -31,7 +36,7 @@ function diagnose(
   ending: ClientEnding,
   faults: Fault[],
   vendor: Vendor,
-): [Trouble["outcome"], string] | undefined {
+): [ScenarioTrouble["outcome"], string] | undefined {
   const { requests, rounds, strays, isAnswered } = stage;
   const { stopped, failure } = ending;
   if (stopped === "interrupted") return undefined;

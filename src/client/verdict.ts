@@ -3,16 +3,16 @@
 import { gravityOf, type Result } from "../schema/run.ts";
 import { clip } from "../text.ts";
 import { evidenceOf } from "./evidence.ts";
-import { defectOf, type Fault, type Judgement } from "./fault.ts";
+import { defectOf, type Fault, type ScenarioJudgement } from "./fault.ts";
 import type { ClientProbeId, clientProbes } from "./probes.ts";
 
 type ClientProbe = (typeof clientProbes)[number];
-export type Verdict = Pick<
+export type ClientVerdict = Pick<
   Result,
   "outcome" | "summary" | "defect" | "cause" | "evidence" | "blockedBy" | "blockedByDefect"
 >;
 
-export function verdictOn(probe: ClientProbe, judgements: Judgement[]): Verdict {
+export function verdictOn(probe: ClientProbe, judgements: ScenarioJudgement[]): ClientVerdict {
   const all = judgements.flatMap(({ faults }) => faults);
   const gravity = ({ outcome }: Fault) => gravityOf(probe.outcomes[outcome]);
   const [worst, ...others] = all.filter((fault) => concerns(fault, probe.id)).sort((a, b) => gravity(b) - gravity(a));
@@ -47,7 +47,7 @@ function concerns({ probe, inTurn, source }: Fault, id: ClientProbeId): boolean 
   return probe === id || (id === "client-stream" && Boolean(inTurn && source.request?.stream));
 }
 
-function accusation(worst: Fault, others: Fault[]): Verdict {
+function accusation(worst: Fault, others: Fault[]): ClientVerdict {
   const { outcome, summary, scenario, path, advice } = worst;
   const defect = defectOf(worst);
   const more = new Set(others.map((fault) => fault.summary).filter((other) => other !== summary));
