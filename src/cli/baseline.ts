@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { readRun, runFileAt } from "../gate/baseline.ts";
-import { compare } from "../gate/compare.ts";
+import type { Comparison } from "../gate/compare.ts";
 import { comparisonMarkdown, comparisonText } from "../gate/wording.ts";
 import { exitCode, type FailOn, type News } from "../results/exit-code.ts";
 import type { Run } from "../schema/run.ts";
@@ -19,15 +19,13 @@ export async function readBaseline(path: string | undefined, out: string): Promi
   return baseline;
 }
 
-/** Tells how `run` differs from the baseline, and returns the exit code. */
+/** Tells how the run differs from the baseline, and returns the exit code. */
 export function holdToBaseline(
-  baseline: Run,
-  run: Run,
+  comparison: Comparison,
   news: News,
   options: { json?: boolean; failOn: FailOn },
 ): number {
-  const comparison = compare(baseline, run);
-  const code = (failOn: FailOn) => exitCode(run.results, { ...news, comparison }, failOn);
+  const code = (failOn: FailOn) => exitCode(comparison.run.results, { ...news, comparison }, failOn);
   (options.json ? console.error : console.log)(
     `\nCompared with the baseline\n${comparisonText(comparison, code("fail"))}`,
   );

@@ -2,6 +2,7 @@
 
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { compare, markedBy } from "../gate/compare.ts";
 import { terminalReport } from "../report/terminal.ts";
 import { changeText } from "../report/wording.ts";
 import { exitCode, type FailOn } from "../results/exit-code.ts";
@@ -28,8 +29,10 @@ interface Context {
 
 const interruptedCode = 130;
 
-export async function conclude(run: Run, context: Context, options: ConcludeOptions): Promise<number> {
+export async function conclude(measured: Run, context: Context, options: ConcludeOptions): Promise<number> {
   const { out, history, baseline, warnings = [] } = context;
+  const comparison = baseline && compare(baseline, measured);
+  const run = comparison ? markedBy(comparison) : measured;
   // The verdicts were paid for, so they are shown before anything that could fail.
   process.stdout.write(options.json ? [...jsonLines(run)].join("") : `${terminalReport(run, options.verbose)}\n`);
   const { changes, gaps, site } = await publish(run, out, process.env);
@@ -38,8 +41,8 @@ export async function conclude(run: Run, context: Context, options: ConcludeOpti
   const news = history && !baseline ? changes : [];
   if (news.length > 0)
     say(`\nChanged since the last run:\n${news.map((change) => `  ${oneLine(changeText(change))}`).join("\n")}`);
-  const code = baseline
-    ? holdToBaseline(baseline, run, { changes, gaps }, options)
+  const code = comparison
+    ? holdToBaseline(comparison, { changes, gaps }, options)
     : exitCode(run.results, { changes, gaps }, options.failOn);
   for (const sentence of [...gaps, ...warnings]) warn(sentence);
   say(`\nReports: ${resolve(out, "index.md")}\nOpen the site: ${pathToFileURL(resolve(site))}`);

@@ -75,7 +75,8 @@ async function probe(
   const simulated = options.demo ?? false;
   const out = outOf(options);
   const history = await prepareOutput(out, simulated);
-  const [inBaseline, inHistory] = [baseline && standingsOf(baseline), history && standingsIn(history)];
+  const peer = targets.config.simulateUpstream === undefined ? undefined : "upstream";
+  const [inBaseline, inHistory] = [baseline && standingsOf(baseline), history && standingsIn(history, peer)];
   const standing: RunOptions["standing"] = (each) => inBaseline?.(each) ?? inHistory?.(each);
   const measured = await measure(targets, { ...options, standing });
   const result: Run = { ...measured, simulated, fromConfig };

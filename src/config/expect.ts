@@ -4,7 +4,6 @@ import { commonOutcomes, errorOutcomes } from "../experiment/outcomes.ts";
 import { caseName, casesOf, type Probe } from "../experiment/probe.ts";
 import { groupBy } from "../group.ts";
 import { matcher } from "../pattern.ts";
-import { targetKey } from "../results/history.ts";
 import { defectOf, isProblem, type ProbeText, type Result, type Run } from "../schema/run.ts";
 import { publicModel } from "../secrets/accounts.ts";
 import { didYouMean } from "../suggest.ts";
@@ -116,7 +115,9 @@ export function outdatedExpectations(providers: Provider[], { results, probes }:
     return about.length > 0 && about.every(isSettled) && !isRequirement && !applies;
   };
 
-  return [...groupBy(results, targetKey).values()].flatMap((ofTarget) => {
+  // An entry cannot name a host, so it applies for as long as any of a model's hosts needs it.
+  const byModel = groupBy(results, ({ provider, model }) => JSON.stringify([provider, model]));
+  return [...byModel.values()].flatMap((ofTarget) => {
     const [first] = ofTarget;
     const provider = first && byName.get(first.provider);
     if (!first || !provider) return [];

@@ -37,9 +37,10 @@ export async function readRun(path: string): Promise<Run> {
 
 /** Looks up what a new result would differ from, so that the run can confirm the difference. */
 export function standingsOf({ results }: Run): (measured: Measured) => Standing | undefined {
-  const byCase = groupBy(results, (result) => result.model + caseIn(result));
+  const keyOf = (measured: Measured) => JSON.stringify([measured.model, measured.host, caseIn(measured)]);
+  const byCase = groupBy(results, keyOf);
   return (measured) => {
-    const alike = byCase.get(measured.model + caseIn(measured)) ?? [];
+    const alike = byCase.get(keyOf(measured)) ?? [];
     const result = alike.length === 1 ? alike[0] : alike.find((each) => targetKey(each) === targetKey(measured));
     if (!result) return undefined;
     const trials = isProblem(result) ? { seen: recent(trialsOf(result)) } : undefined;

@@ -54,6 +54,18 @@ export function compare(old: Run, run: Run, pairing: Pairing = pairTargets(old, 
   return { old, run, differences, gaps: gapsOf(old, run, pairing), notes: notesOn(old, run, pairing) };
 }
 
+/** The run, with what the comparison makes of each case noted on its result. */
+export function markedBy({ run, differences }: Comparison): Run {
+  const regressions = new Set(
+    differences.flatMap(({ kind, cases }) => cases.filter((each) => isRegression(each, kind)).map(({ now }) => now)),
+  );
+  const results = run.results.map((result): Result => {
+    if (regressions.has(result)) return { ...result, againstBaseline: "regression" };
+    return result.status === "fail" && !result.expected ? { ...result, againstBaseline: "known" } : result;
+  });
+  return { ...run, results };
+}
+
 const undescribed = (id: string): DefectText => ({ id, title: id, severity: "low", impact: "" });
 
 function differencesOn(earlier: Result[], results: Result[]) {

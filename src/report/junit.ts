@@ -10,8 +10,9 @@ import { element, markup, xmlDeclaration } from "./xml.ts";
 
 /** As with the exit code, only what nobody expected turns a test red. A `warn` passes, with its summary as output. */
 function kind(result: Result): "failure" | "error" | "skipped" | undefined {
-  const { status, expected, unmet } = result;
+  const { status, expected, unmet, againstBaseline } = result;
   if (unmet) return wasMeasured(result) ? "failure" : "error";
+  if (againstBaseline) return againstBaseline === "regression" ? "failure" : "skipped";
   if (status === "pass" || status === "warn") return undefined;
   if (status === "fail" && !expected) return "failure";
   return status === "error" && !expected ? "error" : "skipped";
@@ -26,7 +27,8 @@ function totals(results: Result[]) {
 function testCase(result: Result, classname: string, report: Report) {
   const tag = kind(result);
   const defect = isProblem(result) ? defectText(defectIn(result), report) : undefined;
-  const message = `${result.expected ? "expected " : ""}${readingText(result)}. ${result.summary}`;
+  const excuse = result.expected ? "expected " : result.againstBaseline === "known" ? "known " : "";
+  const message = `${excuse}${readingText(result)}. ${result.summary}`;
   const detail = [
     defect &&
       `Defect ${defect.id}: ${report.probes.get(result.probe)?.outcomes[result.outcome]?.title ?? defect.title}`,

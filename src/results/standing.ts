@@ -32,8 +32,13 @@ export function isSameEndpoint(a: Measured, b: Measured): boolean {
 }
 
 /** Looks up what a new result would confirm or change: the standing verdict or, without one, the latest attempt. */
-export function standingsIn({ cases }: History): (measured: Measured) => Standing | undefined {
-  const byKey = new Map(cases.map((known) => [caseKey(known.result), known]));
+export function standingsIn(
+  { cases }: History,
+  simulatedPeer?: History["simulatedPeer"],
+): (measured: Measured) => Standing | undefined {
+  // What a gateway did before a real vendor says nothing of what it does before a simulated one.
+  const alike = cases.filter((known) => known.simulatedPeer === simulatedPeer);
+  const byKey = new Map(alike.map((known) => [caseKey(known.result), known]));
   return (measured) => {
     const known = byKey.get(caseKey(measured));
     if (!known || !isSameEndpoint(known.result, measured)) return undefined;

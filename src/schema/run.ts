@@ -60,6 +60,8 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
     /** With a simulated upstream: the fields that the gateway lost or changed, and where the upstream listened. */
     changed: z.array(z.object({ field: text, sent: text, received: text })).optional(),
     simulateUpstream: text.optional(),
+    /** The target was given as a URL on the command line, and is in no config. */
+    fromUrl: flag,
     /** Of a client: the reply that canary had sent it. `trial` is then the client's request, and canary's answer. */
     earlierReply: text.optional(),
     /** For a pairing fault: one row a call, in call order. `position` is where its result stood, from 0. */
@@ -118,6 +120,8 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
     expected: flag,
     /** The config's `expect:` requires a pass here, and this is none. */
     unmet: flag,
+    /** With `--baseline`: this case fails the gate, or it is a `fail` that the gate lets through. */
+    againstBaseline: z.enum(["regression", "known"]).optional(),
     /** It differs from the stored verdict, and repeating the case did not confirm that. History does not take it yet. */
     unconfirmed: flag,
   });

@@ -83,3 +83,28 @@ test("init --gateway leaves a config of real providers out of the gate", async (
     .properties;
   expect(entries.additionalProperties.anyOf).toContainEqual(expect.objectContaining({ type: "object" }));
 });
+
+test("junit.xml is red exactly where the baseline is, also when it is written again", async () => {
+  const cwd = scratch();
+  const gate = async (...faults) => {
+    await canary([...probing(await simulate(...faults)), "--baseline", "old"], { cwd });
+    return /failures="(\d)"/.exec(read(cwd, "reports/junit.xml"))[1];
+  };
+  await canary([...probing(await simulate("pair-by-position")), "--out", "old"], { cwd });
+  expect(await gate("pair-by-position")).toBe("0");
+  await canary(["report"], { cwd });
+  expect(read(cwd, "reports/junit.xml")).toContain('<skipped message="known fail');
+  writeFileSync(
+    join(cwd, "old/latest.json"),
+    JSON.stringify(await probe({ baseUrl: await simulate(), models: "m" }, { probe: ["tool-order:basic"] })),
+  );
+  expect(await gate("single-call")).toBe("1");
+});
+
+test("a host is not held to what another host did", () => {
+  const standing = standingsOf(runOf(1, [result("lab", "fail", { host: "one" })]));
+  expect(["one", "other"].map((host) => standing(result("lab", "pass", { host }))?.status)).toEqual([
+    "fail",
+    undefined,
+  ]);
+});

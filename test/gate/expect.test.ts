@@ -58,3 +58,15 @@ test("an entry is outdated for a target whose cases were all decided otherwise",
   expect(outdated(known, result("lab", "pass", { probe: "cutoff" }))).toEqual([]);
   expect(outdated({ "tool-order": "pass" }, result("lab", "pass"))).toEqual([]);
 });
+
+test("an entry is not outdated while one of a router's hosts needs it", () => {
+  const outdated = (...statuses) =>
+    outdatedExpectations(
+      providers({ "tool-order": "swapped" }),
+      runOf(
+        1,
+        [...statuses.entries()].map(([at, status]) => result("lab", status, { host: `host-${at}` })),
+      ),
+    );
+  expect([outdated("pass", "fail").length, outdated("pass", "pass").length]).toEqual([0, 1]);
+});
