@@ -35,7 +35,7 @@ export function typedProvider(name: string, options: TypedProvider, entry?: Entr
 export async function endpointAt(url: string, options: TypedProvider): Promise<Config> {
   const baseUrl = withScheme(url.trim());
   const name = options.provider?.[0] ?? (URL.canParse(baseUrl) ? new URL(baseUrl).host : "");
-  const provider = typedProvider(name || "endpoint", { ...options, baseUrl });
+  const provider: Provider = { ...typedProvider(name || "endpoint", { ...options, baseUrl }), fromUrl: true };
   return { providers: [options.model ? provider : await withOnlyModel(provider, process.env)], probes: builtInProbes };
 }
 

@@ -38,6 +38,8 @@ export interface Provider {
   concurrency: number;
   requestsPerMinute: number | undefined;
   timeoutMs: number;
+  /** It was given as a URL on the command line, and is in no config. */
+  fromUrl?: true;
   /** Behind a router: the one host that its requests go to. */
   host?: Host;
   /** It stands in for the targets of a pattern or sweep that gave none. Nothing is sent to it. */

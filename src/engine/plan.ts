@@ -119,7 +119,12 @@ export function choose<Item>(
   return all.filter((item) => tests.some((fits) => namesOf(item).some(fits)));
 }
 
-export const splitList = (list: string): string[] => list.split(",").flatMap((name) => name.trim() || []);
+/** `\,` is a comma within a name. */
+export const splitList = (list: string): string[] =>
+  list.split(/(?<!\\),/).flatMap((name) => name.replaceAll("\\,", ",").trim() || []);
+
+/** A name as `splitList` reads it back. */
+export const asListItem = (name: string): string => name.replaceAll(",", "\\,");
 
 /** Deals providers out in turn, keeping those linked by `failoverTo` together, and returns one shard's names. */
 function deal(providers: Provider[], { index, count }: NonNullable<Selection["shard"]>): Set<string> {

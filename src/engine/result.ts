@@ -121,6 +121,7 @@ function evidenceFor(
     contrast: verdict.contrast,
     changed: trial.relay && differencesBehind(defectIn(finished), verdict, trial, twin).slice(0, 8),
     simulateUpstream: context.network.upstream?.address,
+    fromUrl: provider.fromUrl,
     pairs: verdict.pairs,
     setup: Object.fromEntries(setup),
   });

@@ -1,5 +1,6 @@
 // The files and commands that let a reader see a finding for themselves.
 
+import { asListItem } from "../engine/plan.ts";
 import type { OutputFile } from "../results/folder.ts";
 import { type Evidence, isOfClient, type Result, schemaVersion, type Transcript } from "../schema/run.ts";
 import { isPlaceholderName, placeholderPrefix, placeholdersIn } from "../secrets/placeholders.ts";
@@ -36,7 +37,7 @@ function folderCommands({ folder, simulated }: Report, result: Result) {
   const flags = `${simulated ? " --demo" : ""}${result.streamed ? " --stream" : ""}${upstreamFlag(result)}`;
   return [
     evidence && `canary replay ${quote(`${folder}/${reproPath(result)}`)}${upstreamFlag(result)}`,
-    `canary probe${flags} ${addressOf(result)} --model ${quote(model)}${host ? ` --hosts ${quote(host)}` : ""} --probe ${quote(probe)}`,
+    `canary probe${flags} ${addressOf(result)} --model ${quote(asListItem(model))}${host ? ` --hosts ${quote(host)}` : ""} --probe ${quote(probe)}`,
   ];
 }
 
@@ -81,12 +82,15 @@ export function variablesComment({ trial, control }: Evidence): string {
   return read.length > 0 ? `# Reads these variables: ${[...new Set(read)].join(" ")}` : "";
 }
 
-/** A provider that is named after its host came from --base-url, and is in no config. */
+/** The options that choose the target's provider. */
 function addressOf({ provider, dialect, evidence }: Result): string {
   const entry = evidence?.setup[provider] as { baseUrl?: string } | undefined;
   const baseUrl = entry?.baseUrl;
-  if (!baseUrl || !URL.canParse(baseUrl) || new URL(baseUrl).host !== provider) return `--provider ${quote(provider)}`;
-  return `--base-url ${quote(baseUrl)} --dialect ${quote(dialect)}${keyFlags(entry)}`;
+  const name = `--provider ${quote(provider)}`;
+  const isNamedAfterHost = baseUrl && URL.canParse(baseUrl) && new URL(baseUrl).host === provider;
+  if (!baseUrl || !(evidence?.fromUrl || isNamedAfterHost)) return name;
+  const address = `--base-url ${quote(baseUrl)} --dialect ${quote(dialect)}${keyFlags(entry)}`;
+  return isNamedAfterHost ? address : `${name} ${address}`;
 }
 
 interface Download {

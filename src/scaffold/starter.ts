@@ -1,3 +1,5 @@
+import { dialectIds } from "../dialects/index.ts";
+
 export const schemaFile = "providers.schema.json";
 
 export const starterConfig = `# yaml-language-server: $schema=${schemaFile}
@@ -14,7 +16,7 @@ providers:
     models: [gemini-3.8-flash]
 
   # my-gateway:
-  #   dialect: openai-chat # or openai-responses, gemini, gemini-interactions, anthropic, bedrock-converse
+  #   dialect: openai-chat # one of ${dialectIds.join(", ")}
   #   baseUrl: https://llm.example.com/v1
   #   apiKeyEnv: GATEWAY_KEY
   #   models: [my-model]

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { builtInProbes } from "../../probes/index.ts";
@@ -8,6 +8,7 @@ import { withDotEnv } from "../../src/config/dot-env.ts";
 import { loadConfig } from "../../src/config/file.ts";
 import { discover } from "../../src/discovery/index.ts";
 import { runProbes } from "../../src/index.ts";
+import { shellLiteral } from "../../src/variables.ts";
 import { canary, scratch } from "../support/cli.ts";
 import { probe, simulate, verdicts } from "../support/probing.ts";
 import { relay, reply, serve } from "../support/servers.ts";
@@ -160,4 +161,18 @@ test("a folder named .env is no file of variables", () => {
   const dotEnv = join(scratch(), ".env");
   mkdirSync(dotEnv);
   expect(withDotEnv({ ...configOf({ groq: { models: "m" } }, [], "test"), dotEnv }, {})).toEqual({});
+});
+
+test("a backslash keeps a comma in a model's id", async () => {
+  const args = ["probe", "127.0.0.1:1", "--model", "g\\,model,other", ...pairing, "--dry-run", "--json"];
+  const { targets } = JSON.parse((await canary(args, { cwd: scratch() })).stdout);
+  expect(targets.map(({ model }) => model)).toEqual(["g,model", "other"]);
+});
+
+test("a finding's command names the URL and the model as they must be typed", async () => {
+  const [cwd, baseUrl] = [scratch(), await simulate("pair-by-position")];
+  await canary(["probe", baseUrl, "--provider", "vllm", "--model", "g\\,model", ...pairing], { cwd });
+  expect(readFileSync(join(cwd, "reports/findings/tool-order.md"), "utf8")).toContain(
+    `canary probe --provider vllm --base-url ${baseUrl} --dialect openai-chat --model ${shellLiteral("g\\,model")} `,
+  );
 });
