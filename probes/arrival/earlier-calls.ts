@@ -1,11 +1,15 @@
 import {
   type Conversation,
+  codesIn,
   defineProbe,
   deliver,
+  type Edit,
   type Exchange,
+  editTurns,
   everyLabel,
   getCode,
   label,
+  mentions,
   readCodes,
   results,
   script,
@@ -22,7 +26,7 @@ export default defineProbe({
   severity: "critical",
   requirement: "Every call in the history reaches the model.",
   method:
-    "An answer that gives two parallel calls' cities their own codes settles it. Otherwise canary writes two calls with a value in the arguments of each, and the model is asked for both. The control has them in the user's message, and a loss needs a flat count of input tokens.",
+    "An answer that gives two parallel calls' cities their own codes settles it. Otherwise canary writes two calls with a value in the arguments of each, and the model is asked for both. The control has them in the user's message, and a loss needs a flat count of input tokens. The variant beside-text adds text to that turn, as parts where the protocol has both forms.",
   impact: "The model does not know that it has called a tool, so it calls again for ever.",
   outcomes: {
     delivered: { status: "pass", title: "Earlier calls reach the model" },
@@ -32,13 +36,18 @@ export default defineProbe({
       defect: "parallel-call-lost",
       title: "Only one of a turn's parallel calls reaches the model",
     },
+    "dropped-beside-text": {
+      status: "fail",
+      defect: "calls-lost-beside-text",
+      title: "The calls of a turn that also has text never reach the model",
+    },
   },
   passive: true,
   run: async (target) =>
     alreadySeen(target, pairsCallsWithResults, "gave each of several calls its own result") ??
     deliver(target, {
-      slots: { first: "the first call's arguments", second: "the second call's arguments" },
-      trial: ({ first, second }, which) => history(target, which, [label("Amber", first), label("Birch", second)], ""),
+      slots,
+      trial: inArguments(target),
       twin: ({ first, second }, which) =>
         history(target, which, ["Paris", "Tokyo"], `${label("Amber", first)} ${label("Birch", second)} `),
       twinIs: "with the values in the user's message",
@@ -46,7 +55,51 @@ export default defineProbe({
       arrived: "delivered",
       lost: (missing) => (missing.length > 1 ? "dropped" : "one-dropped"),
     }),
+  variants: { "beside-text": { run: besideText } },
 });
+
+const slots = { first: "the first call's arguments", second: "the second call's arguments" };
+
+const inArguments =
+  (target: Target) =>
+  ({ first, second }: typeof slots, which: number) =>
+    history(target, which, [label("Amber", first), label("Birch", second)], "");
+
+async function besideText(target: Target) {
+  const withText = target.received().filter((exchange) => textBesideCalls(exchange) && !exchange.refusal);
+  const missed = withText.find((exchange) => !goesOnFromResults(exchange));
+  // Servers that take text in two forms lose calls beside parts, and a model can hide that by answering all the same.
+  const hasTwoForms = target.supports("nullable-text");
+  const seen =
+    missed || hasTwoForms
+      ? undefined
+      : alreadySeen(target, (each) => withText.includes(each), "went on from the result of a call that had text");
+  if (seen) return seen;
+
+  const asParts = missed ? Array.isArray(textBesideCalls(missed)) : hasTwoForms;
+  const text: Edit = { kind: "text", text: asParts ? ["I will look ", "them up."] : "I will look them up." };
+  const twin = inArguments(target);
+  return deliver(target, {
+    slots,
+    trial: async (values, which) => editTurns(await twin(values, which), "all", text),
+    twin,
+    twinIs: "without text beside the calls",
+    needsProof: true,
+    arrived: "delivered",
+    lost: "dropped-beside-text",
+  });
+}
+
+function textBesideCalls({ conversation }: Exchange): string | string[] | null | undefined {
+  return turnsOf(conversation)
+    .at(-1)
+    ?.edits.find((change) => change.kind === "text")?.text;
+}
+
+function goesOnFromResults(exchange: Exchange): boolean {
+  const codes = codesIn(JSON.stringify(exchange.conversation.messages.at(-1)));
+  return exchange.turn.calls.length === 0 && codes.every((code) => mentions(exchange, code));
+}
 
 function pairsCallsWithResults({ conversation, turn }: Exchange): boolean {
   const last = conversation.messages.at(-1);

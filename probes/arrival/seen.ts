@@ -1,4 +1,12 @@
-import { type Conversation, type Exchange, mentions, observed, type Target, type Verdict } from "../../src/kit.ts";
+import {
+  type Conversation,
+  codesIn,
+  type Exchange,
+  mentions,
+  observed,
+  type Target,
+  type Verdict,
+} from "../../src/kit.ts";
 
 /** The pass that other probes' replies give for nothing, if any of them `shows` that a part arrives. */
 export function alreadySeen(
@@ -17,7 +25,7 @@ export const quotes =
   (part: (conversation: Conversation) => unknown) =>
   (exchange: Exchange): boolean => {
     const { conversation } = exchange;
-    const codes = JSON.stringify(part(conversation) ?? "").match(/\b[A-Z]\d[A-Z\d]{4}\b/g) ?? [];
+    const codes = codesIn(JSON.stringify(part(conversation) ?? ""));
     return codes.some(
       (code) => mentions(exchange, code) && !conversation.messages.some(({ text }) => text?.includes(code)),
     );

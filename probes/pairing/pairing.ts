@@ -63,7 +63,9 @@ export async function judgePairing(
   const [opening, known] = await Promise.all([callsOf(0), earlier]);
   const ids = opening.turn.calls.map(({ id }) => id);
   const hasIds = ids.some(Boolean) || !mayLackIds(target);
-  if (hasIds && new Set(ids.filter(Boolean)).size < ids.length) {
+  // Empty ids are call-ids' finding, and that order is then all there is follows from it.
+  const isLeftToCallIds = ids.includes("") && target.alsoRuns("call-ids");
+  if (isLeftToCallIds || (hasIds && new Set(ids.filter(Boolean)).size < ids.length)) {
     throw new NoVerdict("blocked", "The calls have no distinct ids to pair results by.", { blockedBy: "call-ids" });
   }
 

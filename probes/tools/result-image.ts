@@ -1,4 +1,5 @@
 import {
+  breakageIn,
   type Conversation,
   compare,
   defineProbe,
@@ -63,8 +64,14 @@ export default defineProbe({
       const { refusal } = exchange;
       // Servers without vision refuse with any status.
       const isCrash = place === inResult && refusal?.crash && !/not support|unsupported/i.test(refusal.message);
-      if (seen.wrong !== "refused" || isCrash) return seen;
-      const outcome = (await target.send(await place(undefined, which))).refusal ? "replay-refused" : "unsupported";
+      const isEmpty = place === inResult && breakageIn(exchange) === "empty";
+      if (seen.wrong !== "refused" && !isEmpty) return seen;
+      // The control has no result, so it does not show that the image is what breaks this request.
+      const plain = await target.send(await place(undefined, which));
+      if (isEmpty && breakageIn(plain))
+        throw new NoVerdict("thin-evidence", "The answer to a result is empty, with an image and without.");
+      if (isEmpty || (isCrash && !plain.refusal)) return seen;
+      const outcome = plain.refusal ? "replay-refused" : "unsupported";
       throw new NoVerdict(outcome, `The request with an image was refused: ${refusal?.message}`);
     };
 

@@ -31,6 +31,13 @@ export const arrivalDefects = {
     remedy: "Translate the calls of assistant turns too, also where a turn has no text.",
     references: [references.chatTypes, references.claudeToolCalls],
   },
+  "calls-lost-beside-text": {
+    title: "The calls of a turn that also has text never reach the model",
+    severity: "high",
+    impact: "Whenever the model says something before a call, it forgets the call, and may repeat one that has run.",
+    remedy: "Translate both the text and the calls of an assistant turn, whether the text is a string or parts.",
+    references: [references.chatTypes, references.claudeToolCalls],
+  },
   "parallel-call-lost": {
     title: "Only one of a turn's parallel calls reaches the model",
     severity: "critical",

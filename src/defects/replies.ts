@@ -32,7 +32,7 @@ export const replyDefects = {
     references: [references.chatTypes, references.claudeToolCalls],
   },
   "finish-reason-missing": {
-    title: "Replies with tool calls have no stop reason",
+    title: "Replies have no stop reason",
     severity: "medium",
     impact: "A client cannot tell a whole reply from a cut one, and OpenAI's stream helper throws.",
     remedy: "End every reply, streamed or not, with a stop reason.",

@@ -3,12 +3,13 @@ import type { DefectId } from "./index.ts";
 
 /** For each thing that a gateway can lose or change, the defects by which the other probes know that. */
 const defectsBySubject: Record<Subject, DefectId[]> = {
-  system: ["system-messages"],
+  system: ["system-prompt", "system-messages"],
   text: ["sibling-text", "long-input", "stored-response", "stored-response-not-offered"],
   tools: ["tool-definitions"],
   schema: ["tool-schema", "tool-parameters-lost"],
   calls: [
     "earlier-calls",
+    "calls-lost-beside-text",
     "parallel-call-lost",
     "call-chain",
     "valid-history",

@@ -15,6 +15,9 @@ export function newCode(): string {
   );
 }
 
+/** Everything in a text that has the form of such a code. */
+export const codesIn = (text: string): string[] => text.match(/\b[A-Z]\d[A-Z\d]{4}\b/g) ?? [];
+
 const reasoningEnd =
   /^[\s\S]*(<\/(think|thinking|thought|reasoning)>|<channel\|>|\[\/THINK\]|<\|channel\|>final<\|message\|>)/i;
 const reasoningStart = /(<(think|thinking|thought|reasoning)>|<\|channel>thought|\[THINK\])[\s\S]*/i;

@@ -4,7 +4,7 @@
 import type { Exchange } from "../conversation/exchange.ts";
 import type { Observation } from "../experiment/arm.ts";
 import { type Target, unlessNoVerdict } from "../experiment/probe.ts";
-import { mentions } from "./codes.ts";
+import { codesIn, mentions } from "./codes.ts";
 
 /** Gives a shared exchange, or nothing where it does not hold what the case tests. */
 export type Screen = (target: Target) => Promise<Exchange | undefined>;
@@ -16,16 +16,16 @@ export async function screen(target: Target, shared: Screen | undefined): Promis
   const exchange = await shared(target).catch(unlessNoVerdict);
   if (!exchange) return undefined;
   const isClean =
-    !exchange.refusal && !exchange.wasResent && codesIn(exchange).every((code) => mentions(exchange, code));
+    !exchange.refusal && !exchange.wasResent && codesSent(exchange).every((code) => mentions(exchange, code));
   return { exchange, wrong: isClean ? undefined : "missed" };
 }
 
-function codesIn({ conversation }: Exchange): string[] {
+function codesSent({ conversation }: Exchange): string[] {
   const texts = conversation.messages.slice(-2).flatMap((message) => {
     if (message.role === "results") return message.results.flatMap(({ content }) => content);
     return message.role === "assistant"
       ? message.edits.flatMap((edit) => (edit.kind === "text" && edit.text) || [])
       : [];
   });
-  return texts.join(" ").match(/\b[A-Z]\d[A-Z\d]{4}\b/g) ?? [];
+  return codesIn(texts.join(" "));
 }

@@ -32,6 +32,15 @@ const hasResults = ({ messages }) => messages.at(-1).role === "tool";
 const withoutContent = (text) => text.replace(/"content":"[^"]+"/g, '"content":""');
 
 const samples = {
+  "an assistant's text in parts makes its calls vanish": {
+    defect: "calls-lost-beside-text",
+    probe: "earlier-calls:beside-text",
+    request(body) {
+      const hasParts = ({ role, content }) => role === "assistant" && Array.isArray(content);
+      if (!body.messages.some(hasParts)) return;
+      body.messages = body.messages.map(({ role, content }) => ({ role: role === "tool" ? "user" : role, content }));
+    },
+  },
   "tools never go upstream": {
     defect: "tool-definitions",
     request(body) {
@@ -231,4 +240,20 @@ describe.each([
     const run = await probe(entry, { probe: ["tool-order"] });
     expect([defects(run), run.results[0].blockedByDefect]).toEqual([[defect], defect]);
   });
+});
+
+const afterResult = (body) => JSON.stringify(body.messages).includes('"tool_result"');
+
+test.each([
+  [
+    "reply-broken",
+    { answer: (text, body) => (afterResult(body) ? text.replace(/"text":"[^"]+"/g, '"text":""') : text) },
+  ],
+  ["request-crash", { request: (body) => afterResult(body) && error(500, "Internal error") }],
+])("%s after every result is not put down to the image in one", async (defect, fault) => {
+  const run = await probe(
+    { dialect: "anthropic", baseUrl: await gateway(fault), models: "claude-haiku-4-5" },
+    { probe: ["result-image", "tool-result:basic", "request-crash"] },
+  );
+  expect(run.defects.map(({ id }) => id)).toEqual([defect]);
 });

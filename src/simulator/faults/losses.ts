@@ -1,4 +1,4 @@
-import { every, type Message, type Part, steps } from "../conversation.ts";
+import { every, type Message, type Part, steps, textOf } from "../conversation.ts";
 import type { Faults } from "./fault.ts";
 
 function remove(messages: Message[], lost: (Part | undefined)[]): void {
@@ -29,6 +29,10 @@ export const lossFaults: Faults = {
   "drop-earlier-calls": {
     description: "The calls in the history never reach the model, though their results do.",
     prompt: ({ messages }) => remove(messages, every("call", messages)),
+  },
+  "drop-calls-beside-text": {
+    description: "The calls of a turn that also has text never reach the model.",
+    prompt: ({ messages }) => remove(messages, every("call", messages.filter(textOf))),
   },
   "drop-parallel-calls": {
     description: "Only the first call of a turn in the history reaches the model, with its result.",
