@@ -92,7 +92,7 @@ async function judgeParameters(target: Target): Promise<Verdict<"delivered" | "p
     lost: "parameters-lost",
   });
   const base = verdict.experiment?.fault?.exchange;
-  if (verdict.outcome !== "parameters-lost" || !base) return verdict;
+  if (verdict.outcome !== "parameters-lost" || !base || target.exact) return verdict;
 
   // A gateway that counts no part of a tool says nothing about its parameters.
   const tools = base.conversation.tools?.map((tool) => ({

@@ -54,6 +54,12 @@ const about =
   ({ subject, lacking }: Difference) =>
     subjects.includes(subject) && !lacking;
 
+/** A result that went with its call is that call's loss, and an option that went with the tools is theirs. */
+const unlessLost =
+  (whole: Subject, isFault: (difference: Difference) => boolean) =>
+  (difference: Difference, { relay }: Exchange) =>
+    isFault(difference) && !relay?.differences.some(about(whole));
+
 const hasCalls = ({ conversation }: Exchange) => turnsOf(conversation).some(({ calls }) => calls.length > 0);
 const isSigned = ({ conversation }: Exchange) => turnsOf(conversation).some(({ signatures }) => signatures.length > 0);
 
@@ -79,13 +85,15 @@ const watches: Record<string, Watch> = {
   results: {
     named: "requests with results",
     concerns: hasCalls,
-    // A result that went with its call is that call's loss.
-    faults: [["content-lost", (each, { relay }) => about("results")(each) && !relay?.differences.some(about("calls"))]],
+    faults: [["content-lost", unlessLost("calls", about("results"))]],
   },
   options: {
     named: "requests with a tool option or a token cap",
     concerns: ({ conversation: each }) => each.toolChoice ?? each.maxTokens ?? each.parallelCalls === false,
-    faults: [["option-dropped", about("tool-choice", "parallel-switch", "token-cap")]],
+    faults: [
+      ["option-dropped", about("token-cap")],
+      ["option-dropped", unlessLost("tools", about("tool-choice", "parallel-switch"))],
+    ],
   },
   "json-format": {
     named: "requests for a JSON answer",

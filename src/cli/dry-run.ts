@@ -15,6 +15,7 @@ import { publicModel } from "../secrets/accounts.ts";
 import { familyOf, startSimulator } from "../simulator/index.ts";
 import { oneLine, plural } from "../text.ts";
 import { accessTo } from "../transport/access.ts";
+import { startUpstream } from "../upstream/start.ts";
 import type { Options } from "./probe.ts";
 import type { Targets } from "./targets.ts";
 
@@ -102,9 +103,11 @@ function shapeOf({ provider, model }: PlannedTarget): string {
 
 async function rehearse(config: Config, target: PlannedTarget, url: string, options: Options): Promise<Rehearsal> {
   const { provider, model } = target;
+  // With a simulated upstream a run takes other trials. Its rehearsal asks that upstream itself, on a free port.
+  const upstream = config.simulateUpstream === undefined ? undefined : await startUpstream("0");
   const standIn = (real: Provider): Provider => ({
     ...real,
-    baseUrl: url,
+    baseUrl: upstream?.url ?? url,
     auth: "bearer",
     apiKeyEnv: real.apiKeyEnv.map(() => "KEY"),
     headers: {},
@@ -133,7 +136,8 @@ async function rehearse(config: Config, target: PlannedTarget, url: string, opti
         largestInput = Math.max(largestInput, inputTokens);
       },
     },
-  );
+    upstream,
+  ).finally(upstream?.close);
   return { expected: usage, largestInput };
 }
 

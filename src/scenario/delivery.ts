@@ -2,6 +2,7 @@
 
 import type { Conversation } from "../conversation/conversation.ts";
 import type { Refusal } from "../conversation/exchange.ts";
+import type { Relay } from "../conversation/relay.ts";
 import { type Observation, observe } from "../experiment/arm.ts";
 import { compare, type Experiment, observed } from "../experiment/experiment.ts";
 import { NoVerdict, type Target, type Verdict } from "../experiment/probe.ts";
@@ -129,11 +130,18 @@ async function countTokens<Slot extends string>(
   { exchange, missing, values, which }: Parcel<Slot>,
 ): Promise<TokenEvidence<Slot>> {
   // With a simulated upstream, what arrived was seen.
-  if (exchange.relay) return { reach: exchange.relay.differences.length > 0 ? "dropped" : "counted", missing };
+  const { relay } = exchange;
+  if (relay) return { reach: missing.some((slot) => wasLost(values[slot], relay)) ? "dropped" : "counted", missing };
   const longer = Object.fromEntries(missing.map((slot) => [slot, `${values[slot]} ${padding}`]));
   const padded = await trial({ ...values, ...longer }, which);
   const reference = await twin(values, which);
   return { reach: await checkTokens(target, { base: exchange, padded, reference, tolerance: 0.1 }), missing };
+}
+
+/** Another loss, or a damaged reply, can also keep a value out of the answer. */
+function wasLost(value: string, { differences, hops }: Relay): boolean {
+  const isAbsent = !hops.some(({ request }) => request.includes(value));
+  return differences.some(({ subject, sent }) => !subject.startsWith("reply") && (isAbsent || sent.includes(value)));
 }
 
 function arrived<Slot extends string, Outcome extends string>(

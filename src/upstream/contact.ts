@@ -13,6 +13,7 @@ const providerOf = ({ provider }: Addressed) => JSON.stringify([provider.name]);
 const targetOf = ({ provider, model }: Addressed) => JSON.stringify([provider.name, model]);
 
 const optionalSettings = ["temperature", "reasoning_effort", "thinking", "stream_options", "max_tokens"];
+const mostWaits = 2;
 
 export class Contact {
   /** Providers and targets of which a request has arrived. */
@@ -22,6 +23,8 @@ export class Contact {
   readonly #answers = new Set<string>();
 
   readonly #refusedSettings = new Set<string>();
+  /** By target: how often it met a rate limit before the upstream. */
+  readonly #waits = new Map<string, number>();
 
   constructor(private readonly url: string) {}
 
@@ -40,7 +43,7 @@ export class Contact {
     }
     // It never got as far as the gateway.
     if (attempt.problem?.kind === "unreachable" && !attempt.http) return;
-    if (this.#mayAdapt(request, attempt)) return;
+    if (this.#mayAdapt(request, attempt) || this.#mayWait(request, attempt)) return;
     const untried = [providerOf(request), targetOf(request)].find((key) => !this.#reached.has(key));
     // Once contact is made, a gateway may refuse a request by itself or answer from its cache.
     if (!untried && (!answer || this.#answers.has(answer) || strays.some(({ reply }) => reply))) return;
@@ -56,6 +59,14 @@ export class Contact {
     if (!setting || this.#refusedSettings.has(key)) return false;
     this.#refusedSettings.add(key);
     return true;
+  }
+
+  /** Nor does the gateway's own rate limit cost anything, and it says nothing of where requests go. */
+  #mayWait(request: Addressed, { problem }: Attempt): boolean {
+    if (problem?.kind !== "rate-limited") return false;
+    const waits = (this.#waits.get(targetOf(request)) ?? 0) + 1;
+    this.#waits.set(targetOf(request), waits);
+    return waits <= mostWaits;
   }
 
   #explain({ problem, http }: Attempt, strays: Arrival[]): string {

@@ -10,7 +10,7 @@ import { Relays } from "./relays.ts";
 /** Deployments below `/account/NAME` refuse the signatures of any other. */
 const accountIn = (path: string): string | undefined => /^\/account\/([^/]+)\//.exec(path)?.[1];
 
-export async function startUpstream(address: string): Promise<Upstream & { close(): Promise<void> }> {
+export async function startUpstream(address: string): Promise<Upstream & { url: string; close(): Promise<void> }> {
   const where = parseListenAddress(address);
   if (!where) throw new UsageError(`simulateUpstream ${listenAddressForm}.`);
   const keys = new Keys();
@@ -27,6 +27,7 @@ export async function startUpstream(address: string): Promise<Upstream & { close
   const relays = new Relays();
   return {
     address,
+    url: simulator.url,
     close: simulator.close,
     scrub: (text) => keys.scrub(text),
     watch: (request, send) =>

@@ -282,3 +282,69 @@ test("faults that only the upstream shows stay in history, replay, and end when 
   expect(await replays()).toEqual([false, false, false]);
   expect(await failures()).toEqual({});
 });
+
+test.each([
+  [1, "pass pairs-by-id"],
+  [99, "error upstream-not-reached"],
+])("a gateway that limits its first %i requests gives %s", async (limited, verdict) => {
+  let left = limited;
+  const limit = () => Response.json({ error: { message: "Rate limit reached. Try again in 10ms." } }, { status: 429 });
+  const run = await through((body, forward) => (left-- > 0 ? limit() : forward(body)), ["tool-order"]);
+  expect(verdicts(run)["tool-order"]).toBe(verdict);
+  expect(limited - Math.max(left, 0)).toBeLessThanOrEqual(3);
+});
+
+test("a lost system prompt is one finding", async () => {
+  const withoutSystem = editing((body) => ({
+    ...body,
+    messages: body.messages.filter(({ role }) => role !== "system"),
+  }));
+  expect(verdicts(await through(withoutSystem, ["system-prompt", "system-messages"]), ["fail", "warn"])).toEqual({
+    "system-prompt": "fail dropped",
+  });
+});
+
+test("--dry-run foretells the requests of a run with a simulated upstream", async () => {
+  const { baseUrl, port, received } = await startGateway();
+  const args = ["probe", baseUrl, "--model", "m", "--probe", "pairing", "--simulate-upstream", `${port}`];
+  const { stdout } = await canary([...args, "--dry-run", "--json"], { cwd: scratch() });
+  expect(received).toEqual([]);
+  await canary(args, { cwd: scratch() });
+  expect(JSON.parse(stdout).expected.requests).toBe(received.length);
+});
+
+const withTextParts = ({ role, content }) => role === "assistant" && Array.isArray(content);
+
+test.each([
+  [
+    "tool-parameters-lost",
+    ["tool-order", "tool-definitions"],
+    editing(({ tools = [] }) => {
+      for (const tool of tools) tool.function.parameters = undefined;
+    }),
+  ],
+  [
+    "tool-definitions",
+    ["tool-definitions", "tool-choice"],
+    editing(({ tools, tool_choice, parallel_tool_calls, ...rest }) => rest),
+  ],
+  [
+    "calls-lost-beside-text",
+    ["earlier-calls", "sibling-text"],
+    editing((body) => {
+      if (!body.messages.some(withTextParts)) return;
+      body.messages = body.messages.map(({ role, content }) => ({ role: role === "tool" ? "user" : role, content }));
+    }),
+  ],
+  [
+    "relay-reply-changed",
+    ["tool-result"],
+    async (body, forward) => {
+      const answer = await forward(body);
+      if (body.messages.at(-1).role !== "tool") return answer;
+      return new Response((await answer.text()).replace(/"content":"[^"]+"/, '"content":""'));
+    },
+  ],
+])("%s is the one finding, whatever else goes with it", async (defect, probes, relay) => {
+  expect((await through(relay, probes)).defects.map(({ id }) => id)).toEqual([defect]);
+});
