@@ -118,6 +118,6 @@ async function history(target: Target, which: number, asked: string[], preface: 
       ? { ...change, calls: change.calls.map((call, at) => ({ ...call, arguments: { city: asked[at] } })) }
       : change,
   );
-  const question = `${preface}${which ? "Please list" : "List"} ${everyLabel} Look in the arguments of your tool calls too.`;
+  const question = `${preface}${which ? "Please list" : "List"} ${everyLabel} Look for Amber and Birch in the arguments of your tool calls too.`;
   return { messages: [user(question), { ...turn, edits }, results("Done.", "Done.")], tools: [getCode] };
 }

@@ -150,7 +150,14 @@ const counts = {
 describe.each(Object.entries(counts))("behind a gateway that counts %s", (_, answer) => {
   test.each(["weak-model", "guessing-model", "no-tool-calls"])("%s is no fail", async (fault) => {
     const baseUrl = await gateway({ answer, faults: [fault] });
-    const asked = ["tool-order", "tool-definitions", "system-prompt", "earlier-calls", "request-crash", "cutoff:basic"];
+    const asked = [
+      "tool-order",
+      "tool-definitions",
+      "system-prompt",
+      "earlier-calls:basic",
+      "request-crash",
+      "cutoff:basic",
+    ];
     expect(defects(await probe({ baseUrl, concurrency: 1 }, { probe: asked }))).toEqual([]);
   });
 });
