@@ -150,14 +150,7 @@ const counts = {
 describe.each(Object.entries(counts))("behind a gateway that counts %s", (_, answer) => {
   test.each(["weak-model", "guessing-model", "no-tool-calls"])("%s is no fail", async (fault) => {
     const baseUrl = await gateway({ answer, faults: [fault] });
-    const asked = [
-      "tool-order",
-      "tool-definitions",
-      "system-prompt",
-      "earlier-calls:basic",
-      "request-crash",
-      "cutoff:basic",
-    ];
+    const asked = ["tool-order", "tool-definitions", "system-prompt", "earlier-calls", "request-crash", "cutoff:basic"];
     expect(defects(await probe({ baseUrl, concurrency: 1 }, { probe: asked }))).toEqual([]);
   });
 });
@@ -219,7 +212,7 @@ test.each([
 test.each(allDialects)("%s: these checks send nothing of their own to a healthy endpoint", async (dialect) => {
   const entry = { dialect, baseUrl: await simulate(), models: signingModels[dialect] };
   const usual = ["tool-order", "tool-schema:basic", "system-messages:basic", "parallel-calls"];
-  const checks = ["tool-definitions", "system-prompt", "earlier-calls", "request-crash", "stream-crash"];
+  const checks = ["tool-definitions", "system-prompt", "earlier-calls:basic", "request-crash", "stream-crash"];
   const [before, after] = await Promise.all(
     [usual, [...usual, ...checks]].map((names) => probe(entry, { probe: names })),
   );
