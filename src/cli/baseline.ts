@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { readRun, runFileAt } from "../gate/baseline.ts";
-import type { Comparison } from "../gate/compare.ts";
+import type { RunComparison } from "../gate/compare.ts";
 import { comparisonMarkdown, comparisonText } from "../gate/wording.ts";
 import { exitCode, type FailOn, type News } from "../results/exit-code.ts";
 import type { Run } from "../schema/run.ts";
@@ -21,7 +21,7 @@ export async function readBaseline(path: string | undefined, out: string): Promi
 
 /** Tells how the run differs from the baseline, and returns the exit code. */
 export function holdToBaseline(
-  comparison: Comparison,
+  comparison: RunComparison,
   news: News,
   options: { json?: boolean; failOn: FailOn },
 ): number {

@@ -1,7 +1,7 @@
 import { choose, splitList } from "../engine/plan.ts";
 import { readRun } from "../gate/baseline.ts";
 import { compare } from "../gate/compare.ts";
-import { type Pairing, targetsOf } from "../gate/pair-targets.ts";
+import { type TargetPairs, targetsOf } from "../gate/pair-targets.ts";
 import { comparisonJson, comparisonMarkdown, comparisonText } from "../gate/wording.ts";
 import { exitCode } from "../results/exit-code.ts";
 import { barelyDecided } from "../results/gaps.ts";
@@ -46,7 +46,7 @@ function narrowed(whole: Run, provider: string | undefined, model: string | unde
 }
 
 /** Two targets that were named are compared whatever their models are called. */
-function onlyPair(old: Run, current: Run): Pairing | undefined {
+function onlyPair(old: Run, current: Run): TargetPairs | undefined {
   const [[before, ...others], [now, ...rivals]] = [targetsOf(old), targetsOf(current)];
   if (!before || !now || others.length + rivals.length > 0) return undefined;
   return { pairs: [{ before, now }], removed: [], added: [] };

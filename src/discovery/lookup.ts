@@ -17,7 +17,7 @@ export interface Listed {
   network: Network;
 }
 
-interface Lookup {
+interface ListRequest {
   path: string;
   /** The subject of "cannot be listed". */
   what: string;
@@ -31,7 +31,7 @@ const longestWaitMs = 60_000;
 /** Gets the JSON at `path`, and returns what `read` makes of it. Throws `Failure`. */
 export async function lookUp<Value>(
   listed: Listed,
-  { path, what, ifAbsent }: Lookup,
+  { path, what, ifAbsent }: ListRequest,
   read: (body: Json) => Value | undefined,
 ): Promise<Value> {
   const { access, network } = listed;

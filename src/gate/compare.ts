@@ -4,7 +4,7 @@ import { groupsOf, isDecided, type Some } from "../report/cases.ts";
 import { wasMeasured } from "../results/exit-code.ts";
 import { isSameReading } from "../results/standing.ts";
 import { type DefectText, gravityOf, isProblem, type Result, type Run, type TargetId } from "../schema/run.ts";
-import { caseIn, type Pairing, pairTargets } from "./pair-targets.ts";
+import { caseIn, pairTargets, type TargetPairs } from "./pair-targets.ts";
 import { gapsOf, notesOn } from "./uncompared.ts";
 
 /** In the order in which reports give them. */
@@ -18,7 +18,7 @@ export interface ComparedCase {
 }
 
 /** What became of one defect on one target. Cases that involve no defect are grouped by their outcome. */
-export interface Difference {
+export interface DefectDifference {
   kind: Kind;
   defect?: DefectText;
   target: TargetId;
@@ -28,18 +28,18 @@ export interface Difference {
   cases: Some<ComparedCase>;
 }
 
-export interface Comparison {
+export interface RunComparison {
   old: Run;
   run: Run;
   /** Regressions first, then by kind. */
-  differences: Difference[];
+  differences: DefectDifference[];
   /** One sentence for each thing that the old run promised and the new one could not check. */
   gaps: string[];
   /** One sentence for each thing that a reader should know, such as a target that only one run has. */
   notes: string[];
 }
 
-export function compare(old: Run, run: Run, pairing: Pairing = pairTargets(old, run)): Comparison {
+export function compare(old: Run, run: Run, pairing: TargetPairs = pairTargets(old, run)): RunComparison {
   const defects = new Map([...old.defects, ...run.defects].map((defect) => [defect.id, defect]));
   const targets = [...pairing.pairs, ...pairing.added.map((now) => ({ now, before: undefined }))];
   const differences = targets
@@ -55,7 +55,7 @@ export function compare(old: Run, run: Run, pairing: Pairing = pairTargets(old, 
 }
 
 /** The run, with what the comparison makes of each case noted on its result. */
-export function markedBy({ run, differences }: Comparison): Run {
+export function markedBy({ run, differences }: RunComparison): Run {
   const regressions = new Set(
     differences.flatMap(({ kind, cases }) => cases.filter((each) => isRegression(each, kind)).map(({ now }) => now)),
   );

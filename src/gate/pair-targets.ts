@@ -11,7 +11,7 @@ export interface TargetResults {
   results: Result[];
 }
 
-export interface Pairing {
+export interface TargetPairs {
   pairs: { before: TargetResults; now: TargetResults }[];
   /** Targets that only the old run has, and only the new. */
   removed: TargetResults[];
@@ -29,8 +29,8 @@ export function targetsOf({ targets, results }: Run): TargetResults[] {
  * By name first. A gateway that is named after its address has another name on another port, so the rest are paired
  * by model, wherever that leaves no doubt.
  */
-export function pairTargets(old: Run, run: Run): Pairing {
-  const pairing: Pairing = { pairs: [], removed: targetsOf(old), added: targetsOf(run) };
+export function pairTargets(old: Run, run: Run): TargetPairs {
+  const pairing: TargetPairs = { pairs: [], removed: targetsOf(old), added: targetsOf(run) };
   const nameModel = modelNamer({ ...old.sameModel, ...run.sameModel });
   const providers = new Set(pairing.removed.map(({ id }) => id.provider));
   // In a config that is otherwise the same, a provider at another host is a newcomer, and inherits no known fault.
@@ -45,7 +45,7 @@ export function pairTargets(old: Run, run: Run): Pairing {
 }
 
 /** Pairs the targets that are alone with their key on both sides. */
-function pairBy(pairing: Pairing, key: (target: TargetResults) => unknown): void {
+function pairBy(pairing: TargetPairs, key: (target: TargetResults) => unknown): void {
   const grouped = (targets: TargetResults[]) => groupBy(targets, (target) => JSON.stringify(key(target)));
   const removed = grouped(pairing.removed);
   const paired = new Set<TargetResults>();

@@ -5,7 +5,7 @@ import { caseName, firstFew, targetName } from "../report/wording.ts";
 import { targetKey } from "../results/history.ts";
 import type { Result, Run } from "../schema/run.ts";
 import { plural } from "../text.ts";
-import { caseIn, type Pairing, type TargetResults } from "./pair-targets.ts";
+import { caseIn, type TargetPairs, type TargetResults } from "./pair-targets.ts";
 
 const sentences = (...all: (string | false | undefined)[]): string[] => all.filter((each) => typeof each === "string");
 
@@ -14,7 +14,7 @@ const names = (targets: TargetResults[]) => firstFew(targets.map(({ id }) => tar
 const hasVerdict = ({ results }: TargetResults) => results.some(isDecided);
 
 /** These give exit 3. */
-export function gapsOf(old: Run, run: Run, { pairs, removed }: Pairing): string[] {
+export function gapsOf(old: Run, run: Run, { pairs, removed }: TargetPairs): string[] {
   const unchecked = pairs.flatMap(({ before, now }) => {
     const passed = new Set(before.results.filter(({ status }) => status === "pass").map(caseIn));
     const skipped = now.results.filter((result) => wasCutOff(result) && passed.has(caseIn(result)));
@@ -33,7 +33,7 @@ export function gapsOf(old: Run, run: Run, { pairs, removed }: Pairing): string[
 
 const wasCutOff = ({ outcome, expected }: Result) => !expected && (outcome === "no-key" || outcome === "not-run");
 
-export function notesOn(old: Run, run: Run, { pairs, removed, added }: Pairing): string[] {
+export function notesOn(old: Run, run: Run, { pairs, removed, added }: TargetPairs): string[] {
   const ran = pairs.filter(({ now }) => now.results.length > 0);
   const renamed = ran
     .filter(({ before, now }) => targetKey(before.id) !== targetKey(now.id))

@@ -6,7 +6,7 @@ import { hanging } from "../report/terminal.ts";
 import * as say from "../report/wording.ts";
 import type { Result, Run } from "../schema/run.ts";
 import { clip, plural } from "../text.ts";
-import type { ComparedCase, Comparison, Difference, Kind } from "./compare.ts";
+import type { ComparedCase, DefectDifference, Kind, RunComparison } from "./compare.ts";
 
 const labels: Record<Kind, string> = {
   new: "New",
@@ -28,9 +28,9 @@ interface DefectEntry {
 
 const mostTargets = 8;
 
-function entriesOf({ differences, run }: Comparison): DefectEntry[] {
+function entriesOf({ differences, run }: RunComparison): DefectEntry[] {
   const changed = differences.filter(({ kind }) => kind !== "known");
-  const key = ({ regression, kind, defect }: Difference) => JSON.stringify([regression, kind, defect?.id]);
+  const key = ({ regression, kind, defect }: DefectDifference) => JSON.stringify([regression, kind, defect?.id]);
   return groupsOf(changed, key).map((alike) => {
     const lines = alike.slice(0, mostTargets).map(targetLine);
     if (alike.length > mostTargets) lines.push(`And ${plural(alike.length - mostTargets, "more target")}.`);
@@ -39,7 +39,7 @@ function entriesOf({ differences, run }: Comparison): DefectEntry[] {
   });
 }
 
-function subjectOf(alike: Some<Difference>, { probes }: Run): string {
+function subjectOf(alike: Some<DefectDifference>, { probes }: Run): string {
   const { defect, kind, cases } = alike[0];
   const { before, now } = cases[0];
   const count = plural(alike.flatMap((each) => each.cases).length, "case");
@@ -54,7 +54,7 @@ function subjectOf(alike: Some<Difference>, { probes }: Run): string {
 
 const reading = (result: Result | undefined) => (result ? `${result.status} (${result.outcome})` : "not run");
 
-function targetLine({ target, cases }: Difference): string {
+function targetLine({ target, cases }: DefectDifference): string {
   const { before, now } = cases[0];
   const names = cases.map((each) => say.caseName(each.now));
   return [
@@ -75,7 +75,7 @@ function verdictOf(entries: DefectEntry[], code: number): string {
   return code === 3 ? "No regression, but not everything was measured." : "No regression.";
 }
 
-function remarks({ differences, run, gaps, notes }: Comparison): string[] {
+function remarks({ differences, run, gaps, notes }: RunComparison): string[] {
   const known = new Set(differences.flatMap(({ kind, defect }) => (kind === "known" && defect ? defect.id : [])));
   const errors = run.results.filter(({ status, expected }) => status === "error" && !expected);
   const unmet = run.results.filter((result) => result.unmet);
@@ -95,10 +95,10 @@ function runName(run: Run): string {
   return say.labelled(when, run);
 }
 
-const sides = ({ old, run }: Comparison) => `Old: ${runName(old)}. New: ${runName(run)}.`;
+const sides = ({ old, run }: RunComparison) => `Old: ${runName(old)}. New: ${runName(run)}.`;
 
 /** `code` is the exit code that goes with it. */
-export function comparisonText(comparison: Comparison, code: number): string {
+export function comparisonText(comparison: RunComparison, code: number): string {
   const entries = entriesOf(comparison);
   return [
     hanging(sides(comparison)),
@@ -111,7 +111,7 @@ export function comparisonText(comparison: Comparison, code: number): string {
   ].join("\n");
 }
 
-export function comparisonMarkdown(comparison: Comparison, code: number): string {
+export function comparisonMarkdown(comparison: RunComparison, code: number): string {
   const line = (value: string) => prose(unlinked(value));
   const entries = entriesOf(comparison);
   const notes = list(remarks(comparison).map(line));
@@ -126,7 +126,7 @@ export function comparisonMarkdown(comparison: Comparison, code: number): string
   return `${paragraphs(fitForTracker(parts))}\n`;
 }
 
-export function comparisonJson({ old, run, differences, gaps, notes }: Comparison, exitCode: number): object {
+export function comparisonJson({ old, run, differences, gaps, notes }: RunComparison, exitCode: number): object {
   const side = ({ startedAt, note, simulated, simulatedPeer, interrupted }: Run) => {
     return { startedAt, note, simulated, simulatedPeer, interrupted };
   };

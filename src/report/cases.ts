@@ -1,11 +1,11 @@
 // Stored cases as reports read them: with their dates, in order of gravity, and grouped by why they have no verdict.
 
 import { groupBy } from "../group.ts";
-import { type Case, type History, isBefore, targetKey } from "../results/history.ts";
+import { type History, isBefore, type StoredCase, targetKey } from "../results/history.ts";
 import { datesOf, isOld } from "../results/standing.ts";
 import { isProblem, type Status } from "../schema/run.ts";
 
-export interface DatedCase extends Case {
+export interface DatedCase extends StoredCase {
   /** For a case that never had a verdict, both are when it was last tried. */
   firstSeen: string;
   lastConfirmed: string;
@@ -13,7 +13,7 @@ export interface DatedCase extends Case {
   old: boolean;
 }
 
-export function dated(known: Case, history: History): DatedCase {
+export function dated(known: StoredCase, history: History): DatedCase {
   const { firstSeen = known.checkedAt, lastConfirmed = known.checkedAt } = datesOf(known) ?? {};
   return { firstSeen, lastConfirmed, old: isOld(known, history), ...known };
 }
@@ -42,12 +42,12 @@ export const worst = (cases: DatedCase[]): DatedCase => cases.reduce((a, b) => (
 export const isDecided = (reading: { status: Status }): boolean => reading.status === "pass" || isProblem(reading);
 
 /** How the latest check ended, which need not be the standing verdict. */
-export const lastAttempt = ({ lapse, result }: Case): NonNullable<Case["lapse"]> => lapse ?? result;
+export const lastAttempt = ({ lapse, result }: StoredCase): NonNullable<StoredCase["lapse"]> => lapse ?? result;
 
 /** Outcomes which say that a case has no bearing on a target, so that nothing is missing without it. */
 const beside = new Set(["not-applicable", "not-configured", "unsigned", "unsupported"]);
 
-export const applies = ({ result }: Case): boolean => isDecided(result) || !beside.has(result.outcome);
+export const applies = ({ result }: StoredCase): boolean => isDecided(result) || !beside.has(result.outcome);
 
 /** Cases whose latest check ended without a verdict, all for one reason. */
 export interface Gap extends ReturnType<typeof lastAttempt> {

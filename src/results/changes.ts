@@ -2,7 +2,7 @@
 
 import { groupBy } from "../group.ts";
 import { gravityOf } from "../schema/run.ts";
-import { type Case, type CaseId, type Reading, targetKey, type Verdict } from "./history.ts";
+import { type CaseId, type Reading, type StoredCase, type StoredVerdict, targetKey } from "./history.ts";
 
 /** Its probe, variant and readings are those of the first of its `cases`. */
 export interface Change extends CaseId {
@@ -21,11 +21,11 @@ export interface Change extends CaseId {
 /** A case's standing verdict before and after a run. They are the same object if the run left it so. */
 export interface VerdictStep {
   id: CaseId;
-  from?: Verdict;
-  to?: Verdict;
+  from?: StoredVerdict;
+  to?: StoredVerdict;
 }
 
-type Move = VerdictStep & { to: Verdict };
+type Move = VerdictStep & { to: StoredVerdict };
 
 /** `--stream` runs have a history of their own. */
 const timelineKey = (id: CaseId) => `${targetKey(id)} ${id.streamed ?? false}`;
@@ -43,7 +43,7 @@ export function changesBetween(steps: VerdictStep[]): Change[] {
 
 /** A defect changes when it appears, goes, or moves between `warn` and `fail`, and not when one more case shows it. */
 function defectChange(defect: string, moves: Move[], target: VerdictStep[]): Change[] {
-  const gravest = (verdicts: (Verdict | undefined)[]) =>
+  const gravest = (verdicts: (StoredVerdict | undefined)[]) =>
     Math.max(0, ...verdicts.filter((verdict) => verdict?.defect === defect).map(gravityOf));
   const before = gravest(target.map(({ from, to }) => (to?.revised ? to : from)));
   const after = gravest(target.map(({ to }) => to));
@@ -84,14 +84,14 @@ function changeOf(kind: Change["kind"], moves: Move[], defect?: string): Change[
 }
 
 /** Every change that these cases went through, newest first. Give it all the cases of a target. */
-export function changesIn(cases: Case[]): Change[] {
+export function changesIn(cases: StoredCase[]): Change[] {
   const byTarget = [...groupBy(cases, ({ result }) => timelineKey(result)).values()];
   const dated = byTarget.flatMap(replay).map((change) => ({ change, time: Date.parse(change.at) }));
   return dated.sort((a, b) => b.time - a.time).map(({ change }) => change);
 }
 
 /** Goes through one target's verdicts again, run by run. */
-function replay(cases: Case[]): Change[] {
+function replay(cases: StoredCase[]): Change[] {
   const timelines = cases.flatMap(({ result, former = [], verdicts }) =>
     [...former, verdicts].map((each) => ({
       id: result,
@@ -120,4 +120,4 @@ function replay(cases: Case[]): Change[] {
   }
 }
 
-const startOf = (verdict: Verdict | undefined): number => (verdict ? Date.parse(verdict.firstSeen) : Infinity);
+const startOf = (verdict: StoredVerdict | undefined): number => (verdict ? Date.parse(verdict.firstSeen) : Infinity);

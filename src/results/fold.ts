@@ -3,7 +3,7 @@
 import { groupBy } from "../group.ts";
 import { type Result, type Run, schemaVersion } from "../schema/run.ts";
 import { type Change, changesBetween } from "./changes.ts";
-import { type Case, caseKey, type History, isBefore, targetKey } from "./history.ts";
+import { caseKey, type History, isBefore, type StoredCase, targetKey } from "./history.ts";
 import { inOrder, mergeProbes, uniqueBy } from "./order.ts";
 import { isSameEndpoint } from "./standing.ts";
 import { withStoredTargets } from "./unlisted.ts";
@@ -68,7 +68,7 @@ function foldHeader(history: History, run: Run): void {
 const formerKept = 5;
 
 /** The stored case, or a fresh start for it where its verdicts were about something else. */
-function caseFor(result: Result, known: Case, run: Run): Case {
+function caseFor(result: Result, known: StoredCase, run: Run): StoredCase {
   // A mistyped address measures nothing, so it sets nothing aside.
   if (result.status === "error" || result.status === "skipped") return known;
   const isOtherThing = !isSameEndpoint(known.result, result) || known.simulatedPeer !== run.simulatedPeer;

@@ -42,9 +42,9 @@ export function historySchema(scrub?: (text: string) => string) {
 }
 
 export type History = z.output<ReturnType<typeof historySchema>>;
-export type Case = History["cases"][number];
-export type Verdict = Case["verdicts"][number];
-export type Reading = Pick<Verdict, "status" | "outcome">;
+export type StoredCase = History["cases"][number];
+export type StoredVerdict = StoredCase["verdicts"][number];
+export type Reading = Pick<StoredVerdict, "status" | "outcome">;
 
 export type CaseId = Pick<Result, keyof TargetId | "probe" | "variant" | "streamed">;
 

@@ -4,7 +4,7 @@ import { catalogue } from "../defects/index.ts";
 import { isProblem, type ProbeText, type Result, type Run, type TargetId } from "../schema/run.ts";
 import { storedScrubber } from "../secrets/stored.ts";
 import { defectTexts } from "./defects.ts";
-import { type Case, type History, targetKey } from "./history.ts";
+import { type History, type StoredCase, targetKey } from "./history.ts";
 import { recent, trialsOf } from "./rate.ts";
 
 const ofPairing = {
@@ -59,7 +59,7 @@ export function migrateRun(run: Run): Run {
 
 export function migrateHistory(history: History): History {
   const migrateResult = resultMigrator(history.cases.map(({ result }) => result));
-  const cases = history.cases.map((known): Case => {
+  const cases = history.cases.map((known): StoredCase => {
     const result = migrateResult(known.result);
     const verdicts = known.verdicts.map((verdict) => ({
       ...verdict,

@@ -1,7 +1,7 @@
 // A case's standing verdict: the last one that a run reached.
 
 import { isProblem, type Result, type TargetId } from "../schema/run.ts";
-import { type Case, caseKey, type History, type Reading, type Verdict } from "./history.ts";
+import { caseKey, type History, type Reading, type StoredCase, type StoredVerdict } from "./history.ts";
 import type { FaultTrials } from "./rate.ts";
 
 /** What a run must know of a stored verdict in order to confirm a change. */
@@ -54,14 +54,14 @@ export function standingsIn(
 export const sameSittingMs = 12 * 3_600_000;
 
 /** Whether later runs left the standing verdict unconfirmed, so that it holds only as of its own date. */
-export function isOld(known: Case, { updatedAt }: Pick<History, "updatedAt">): boolean {
+export function isOld(known: StoredCase, { updatedAt }: Pick<History, "updatedAt">): boolean {
   const last = known.verdicts.at(-1);
   if (!last) return false;
   return !!(known.lapse ?? known.leftOut) || Date.parse(updatedAt) - Date.parse(last.lastConfirmed) > sameSittingMs;
 }
 
 /** The standing verdict's dates. A fault that returned keeps the date on which it first appeared. */
-export function datesOf({ verdicts }: Case): Pick<Verdict, "firstSeen" | "lastConfirmed"> | undefined {
+export function datesOf({ verdicts }: StoredCase): Pick<StoredVerdict, "firstSeen" | "lastConfirmed"> | undefined {
   const last = verdicts.at(-1);
   if (!last) return undefined;
   const first = (last.defect && verdicts.find(({ defect }) => defect === last.defect)) || last;

@@ -1,11 +1,15 @@
 // What one result does to its case in history.
 
 import { isProblem, type Result, type Run, type Tally } from "../schema/run.ts";
-import type { Case, Verdict } from "./history.ts";
+import type { StoredCase, StoredVerdict } from "./history.ts";
 import { excludesFault, type FaultTrials, notYetFixed, oneSighting, pool, recent, trialsOf } from "./rate.ts";
 import { isSameReading, isVerdict } from "./standing.ts";
 
-export function updateCase(known: Case, result: Result, { startedAt: at, simulatedPeer, migrated }: Run): Case {
+export function updateCase(
+  known: StoredCase,
+  result: Result,
+  { startedAt: at, simulatedPeer, migrated }: Run,
+): StoredCase {
   const last = known.verdicts.at(-1);
   const checked = { ...known, checkedAt: at, leftOut: undefined };
   // A run that is merged a second time must not have its trials counted twice.
@@ -39,7 +43,7 @@ export function updateCase(known: Case, result: Result, { startedAt: at, simulat
 }
 
 /** Why a result that differs from the standing verdict does not replace it. */
-function lapseOf(known: Case, result: Result, at: string): Case["lapse"] {
+function lapseOf(known: StoredCase, result: Result, at: string): StoredCase["lapse"] {
   const { status, outcome, summary, blockedByDefect } = result;
   // What its own run could not confirm is confirmed when the next one finds it too.
   const cameAgain = isSameReading(result, known.lapse) && known.checkedAt !== at;
@@ -57,10 +61,15 @@ function withSighting({ seen, since }: FaultTrials, trials: Tally | undefined): 
 }
 
 /** Any other difference from a verdict of format 1 may come from how canary now judges. */
-const isJudgedAsInFormat1 = ({ outcome }: Verdict | Result): boolean =>
+const isJudgedAsInFormat1 = ({ outcome }: StoredVerdict | Result): boolean =>
   outcome === "pairs-by-id" || outcome === "swapped";
 
-function withVerdict(verdicts: Verdict[], result: Result, at: string, revised: true | undefined): Verdict[] {
+function withVerdict(
+  verdicts: StoredVerdict[],
+  result: Result,
+  at: string,
+  revised: true | undefined,
+): StoredVerdict[] {
   const { status, outcome, defect, expected } = result;
   const last = verdicts.at(-1);
   if (last && isSameReading(result, last)) {

@@ -21,12 +21,12 @@ export interface ServerFinding extends Judgement {
   model?: string | undefined;
 }
 
-interface Reply {
+interface ServerReply {
   status: number;
   text: string;
 }
 
-type Ask = (path: string, body?: object) => Promise<Reply>;
+type Ask = (path: string, body?: object) => Promise<ServerReply>;
 
 const OPENAI: Shape = { arguments: "string", noText: null, content: "string" };
 const OLLAMA: Shape = { arguments: "object", noText: "", content: "string" };
@@ -82,7 +82,7 @@ function chooseModel(names: string[], wanted: string | undefined): string {
   throw new UsageError(`Choose a model with --model. This server has: ${oneLine(clip(names.join(", "), 1000))}.`);
 }
 
-function parse<T>({ text }: Reply, schema: z.ZodType<T>): T | undefined {
+function parse<T>({ text }: ServerReply, schema: z.ZodType<T>): T | undefined {
   try {
     return schema.parse(JSON.parse(text));
   } catch {
@@ -90,9 +90,9 @@ function parse<T>({ text }: Reply, schema: z.ZodType<T>): T | undefined {
   }
 }
 
-const messageOf = (reply: Reply): string => parse(reply, complaint)?.error ?? reply.text;
+const messageOf = (reply: ServerReply): string => parse(reply, complaint)?.error ?? reply.text;
 
-function promptIn(reply: Reply, schema: z.ZodType<string>): string {
+function promptIn(reply: ServerReply, schema: z.ZodType<string>): string {
   const prompt = parse(reply, schema);
   if (prompt !== undefined) return prompt;
   if (reply.status === 200) throw new RenderError("The server did not show its prompt. A newer version may.");
@@ -102,7 +102,11 @@ function promptIn(reply: Reply, schema: z.ZodType<string>): string {
     : new RenderError(`The server answered ${reply.status}: ${messageOf(reply)}`);
 }
 
-async function send(url: string, body: object | undefined, { apiKey, timeout, env }: ServerOptions): Promise<Reply> {
+async function send(
+  url: string,
+  body: object | undefined,
+  { apiKey, timeout, env }: ServerOptions,
+): Promise<ServerReply> {
   const failure = (reason: string) => new UsageError(oneLine(`${maskKeys(url)}: ${reason}`));
   const reply = await sendHttp({
     url,
