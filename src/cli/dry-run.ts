@@ -69,7 +69,7 @@ function costLines({ probes, targets, expected, worstCase }: Cost): string[] {
     ...lines.map(oneLine),
     `Probes: ${[...new Set(probes.map((name) => name.split(":")[0]))].join(", ")}`,
     `Expected: ${inWords(expected)}. That is for healthy endpoints, and leaves out the model's own reasoning.`,
-    `Worst case: ${inWords(worstCase)}. That is if every experiment runs to its limit and every reply to the token cap. Retries come on top; --max-requests caps both.`,
+    `Worst case: ${inWords(worstCase)}. That is if every experiment runs to its limit and every reply to the token cap. Retries and repeated cases come on top; --max-requests caps them all.`,
   ];
 }
 
