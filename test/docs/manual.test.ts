@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { marked } from "marked";
 import { expect, test } from "vitest";
 import { builtInProbes } from "../../probes/index.ts";
-import { canary, root } from "../support/cli.ts";
+import { canary, root, scratch } from "../support/cli.ts";
 
 const pages = ["", "docs"].flatMap((folder) =>
   readdirSync(join(root, folder))
@@ -52,6 +52,13 @@ test.each(pages)("%s has whole tables", (page) => {
 test("the README links to every page, and counts the probes", () => {
   expect(pages.filter((page) => page !== "README.md" && !read("README.md").includes(`](${page}`))).toEqual([]);
   expect(read("README.md")).toContain(`[${builtInProbes.length} probes]`);
+});
+
+test("the README's sample is what the demo prints", async () => {
+  const sample = tokensOf("README.md", "code").find(({ text }) => text.includes("sim-swapper")).text;
+  const { stdout } = await canary(["probe", "--demo", "--provider", "sim-steady,sim-swapper"], { cwd: scratch() });
+  const undated = (text) => text.replace(/\d{4}-\d\d-\d\d/g, "DATE");
+  expect(undated(stdout)).toContain(undated(sample));
 });
 
 test("the architecture lists the layers in the order that is enforced", () => {
