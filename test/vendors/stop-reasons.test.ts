@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import toolChoice from "../../probes/tools/tool-choice.ts";
+import toolChoice from "../../probes/calls/tool-choice.ts";
 import { dialects } from "../../src/dialects/index.ts";
 import { readReply } from "../../src/dialects/reply.ts";
 import { NoVerdict } from "../../src/kit.ts";
