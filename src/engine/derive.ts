@@ -5,7 +5,7 @@ import { crashesOfRequests, crashesOfStreams } from "../defects/dependencies.ts"
 import { type Case, caseName } from "../experiment/probe.ts";
 import { defectOf } from "../schema/run.ts";
 import { brokenRepliesOf, type Catalogue, causesOf, isGeneral } from "./causes.ts";
-import { type Finished, isAccusation, statusOf } from "./result.ts";
+import { defectIn, type Finished, isAccusation, statusOf } from "./result.ts";
 
 /** Raw verdicts, by the name of their case. */
 export type Verdicts = ReadonlyMap<string, Finished>;
@@ -27,15 +27,20 @@ export function missingWitnesses(finished: Finished, verdicts: Verdicts, catalog
 export function derive(finished: Finished, verdicts: Verdicts, catalogue: Catalogue): Finished {
   const root = rootCause(finished, verdicts, catalogue, []);
   if (!root) return withoutPassingCrash(finished);
-  const { probe } = root.case;
-  const { outcome, summary } = root.verdict;
+  if (isAccusation(root)) return blockedBy(root, finished);
   // An outage kept a possible cause from being checked, so the accusation cannot be made yet.
-  if (!isAccusation(root)) return { ...finished, counts: undefined, verdict: { outcome, summary } };
+  const { outcome, summary } = root.verdict;
+  return { ...finished, counts: undefined, verdict: { outcome, summary } };
+}
+
+export function blockedBy(cause: Finished, finished: Finished): Finished {
+  const { id } = cause.case.probe;
+  const { outcome, summary } = cause.verdict;
   const verdict = {
     outcome: "blocked",
-    blockedBy: probe.id,
-    blockedByDefect: defectOf(probe, outcome),
-    summary: `Cannot be judged while ${probe.id} ends in ${outcome}: ${summary}`,
+    blockedBy: id,
+    blockedByDefect: defectIn(cause),
+    summary: `Cannot be judged while ${id} ends in ${outcome}: ${summary}`,
   };
   return { ...finished, counts: undefined, verdict };
 }

@@ -6,6 +6,7 @@ import type { Exchange } from "../conversation/exchange.ts";
 import { type Subject, unseenByModel } from "../conversation/relay.ts";
 import { isKnownAs } from "../defects/subjects.ts";
 import { observed } from "../experiment/experiment.ts";
+import { blockedBy } from "./derive.ts";
 import { defectIn, type Finished, isAccusation, statusOf } from "./result.ts";
 
 const blamesModel = ["weak-model", "not-shown", "thin-evidence", "no-tool-call", "no-parallel-calls"];
@@ -54,18 +55,6 @@ export function settle(all: Finished[]): Finished[] {
     if (reporter) return blockedBy(reporter, finished);
     return statusOf(finished) === "inconclusive" ? unexplained(finished) : finished;
   });
-}
-
-function blockedBy(cause: Finished, finished: Finished): Finished {
-  const { id } = cause.case.probe;
-  const { outcome, summary } = cause.verdict;
-  const verdict = {
-    outcome: "blocked",
-    blockedBy: id,
-    blockedByDefect: defectIn(cause),
-    summary: `Cannot be judged while ${id} ends in ${outcome}: ${summary}`,
-  };
-  return { ...finished, counts: undefined, verdict };
 }
 
 function mistranslation(finished: Finished, exchange: Exchange): Finished {

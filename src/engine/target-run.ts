@@ -1,26 +1,21 @@
-import PQueue from "p-queue";
 import type { Provider } from "../config/provider.ts";
 import { versionedRoute } from "../config/routes.ts";
-import { type Case, caseName, isStreamed } from "../experiment/probe.ts";
-import type { Measured, Standing } from "../results/standing.ts";
+import { type Case, isStreamed } from "../experiment/probe.ts";
 import type { Result } from "../schema/run.ts";
 import { Endpoint } from "../transport/endpoint.ts";
-import type { Catalogue } from "./causes.ts";
-import { derive, missingWitnesses } from "./derive.ts";
 import { greet } from "./greeting.ts";
-import { inBatches } from "./order.ts";
 import { type PlannedTarget, withRelayCases } from "./plan.ts";
 import { recheck } from "./recheck.ts";
 import { settle } from "./relayed.ts";
-import { type Finished, isAccusation, measuredOn, statusOf, toResult } from "./result.ts";
+import { type Finished, isAccusation, measuredOn, toResult } from "./result.ts";
 import { onEveryRoute, trialsForRoutes } from "./routes.ts";
 import { runCase, toEnding } from "./run-case.ts";
+import { runCases, type ScheduleOptions } from "./schedule.ts";
 import { Session, type Setting } from "./session.ts";
 
-export interface TargetRunOptions extends Omit<Setting, "budget" | "pending" | "planned">, Catalogue {
+export interface TargetRunOptions extends Omit<Setting, "budget" | "pending" | "planned">, ScheduleOptions {
   /** Plans the same model and selection on another route, whose dialect may have other cases. */
   replan(route: Provider, model: string): PlannedTarget;
-  standing?(measured: Measured): Standing | undefined;
   onResult(result: Result): void;
 }
 
@@ -67,16 +62,16 @@ export async function runTarget(planned: PlannedTarget, options: TargetRunOption
   let verdicts: Finished[];
   if (network.upstream) {
     const cases = withRelayCases(target, options.probes);
-    verdicts = await measure({ ...target, cases }, attemptIn(session), options);
+    verdicts = await runCases({ ...target, cases }, attemptIn(session), options);
     const trials = await trialsForRoutes(session, stream);
     if (trials > 1 && !network.signal.aborted) {
       budget.left *= trials;
-      verdicts = await measure({ ...target, cases }, attemptIn(newSession(trials), trials), options);
+      verdicts = await runCases({ ...target, cases }, attemptIn(newSession(trials), trials), options);
     }
     verdicts = settle(verdicts);
   } else {
     // Nothing can explain a pass away, so it need not wait for the other cases.
-    verdicts = await measure(target, attemptIn(session), options, publishOnce);
+    verdicts = await runCases(target, attemptIn(session), options, publishOnce);
   }
   // A case that ran unasked is reported if it found something.
   const results = verdicts.filter((each) => target.cases.includes(each.case) || isAccusation(each)).map(publishOnce);
@@ -95,53 +90,4 @@ function publish(target: PlannedTarget, finished: Finished, adaptations: string[
   const result = toResult(target, finished, adaptations, options);
   options.onResult(result);
   return result;
-}
-
-async function measure(
-  target: PlannedTarget,
-  attempt: (each: Case) => Promise<Finished>,
-  options: TargetRunOptions,
-  onPass?: (finished: Finished) => void,
-): Promise<Finished[]> {
-  const { cases, provider } = target;
-  const priorities = {
-    waitingSince: (each: Case) => options.standing?.(measuredOn(target, each, options))?.waitingSince,
-    capped: options.network.options.maxRequests !== undefined,
-  };
-  const verdicts = new Map<string, Finished>();
-  const run = async (each: Case) => {
-    const finished = await attempt(each);
-    if (options.network.signal.aborted) return;
-    verdicts.set(caseName(each), finished);
-    if (statusOf(finished) === "pass" && cases.includes(each)) onPass?.(finished);
-  };
-  const missing = (finished: Finished) => missingWitnesses(finished, verdicts, options);
-
-  // A few cases at a time keep the connections busy, and leave whole verdicts behind if the run is cut short.
-  const pool = new PQueue({ concurrency: provider.concurrency * 2 });
-  const planned = new Map(cases.map((each) => [caseName(each), each]));
-  while (!options.network.signal.aborted) {
-    // A verdict that waits for a witness would be lost if a quota ran out first.
-    const witnesses = new Map([...verdicts.values()].flatMap(missing).map((each) => [caseName(each), each]));
-    const due = [...(witnesses.size > 0 ? witnesses : planned)].filter(([name]) => !verdicts.has(name));
-    const [batch] = inBatches(
-      due.map(([name, each]) => planned.get(name) ?? each),
-      priorities,
-    );
-    if (!batch) break;
-    // Ctrl-C must end the run even if a probe waits for something other than a reply.
-    const { signal } = options.network;
-    await pool
-      .addAll(
-        batch.map((each) => () => run(each)),
-        { signal },
-      )
-      .catch((error) => {
-        if (!signal.aborted) throw error;
-      });
-  }
-
-  const reached = [...verdicts.values()].filter((finished) => missing(finished).length === 0);
-  const rank = ({ case: each }: Finished) => options.probes.indexOf(each.probe) * cases.length + cases.indexOf(each);
-  return reached.sort((one, other) => rank(one) - rank(other)).map((raw) => derive(raw, verdicts, options));
 }
