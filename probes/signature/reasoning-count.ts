@@ -1,6 +1,7 @@
 import {
   type Conversation,
   checkTokens,
+  differenceText,
   type Exchange,
   editTurns,
   exemptFromSignatures,
@@ -23,7 +24,9 @@ const otherId = (id: string): string => id.replace(/.$/, (last) => (last === "a"
 export async function judgeLoss(target: Target, whole: Exchange): Promise<Verdict<"dropped"> | undefined> {
   const { model } = target;
   const vendorChecks = isClaude(model) || hasTrait("reasoning-effort", model) || signsByName(model);
-  if (!vendorChecks || exemptFromSignatures(model) || whole.inputTokens === undefined) return undefined;
+  if (!vendorChecks || exemptFromSignatures(model)) return undefined;
+  if (whole.relay) return lossOnTheWire(whole);
+  if (whole.inputTokens === undefined) return undefined;
 
   // Under other ids, a gateway that keeps signatures for its clients cannot put this one back.
   const unsigned = editTurns(whole.conversation, "all", { kind: "unsign" });
@@ -42,4 +45,14 @@ export async function judgeLoss(target: Target, whole: Exchange): Promise<Verdic
     },
     cause: "The server: this model's vendor refuses a damaged signature, and counts signed reasoning as input.",
   };
+}
+
+/** With a simulated upstream, what arrived was seen. A dummy in the signature's place is for `relay` to report. */
+function lossOnTheWire(whole: Exchange): Verdict<"dropped"> | undefined {
+  const lost = whole.relay?.differences.find(
+    ({ subject, received }) => subject === "signature" && !/dummy/.test(received),
+  );
+  if (!lost) return undefined;
+  const experiment = observed([{ exchange: whole, wrong: "dropped" }]);
+  return { outcome: "dropped", experiment, summary: `In an unchanged replay, ${differenceText(lost)}.` };
 }

@@ -18,6 +18,8 @@ export default defineProbe({
     wrapped: { status: "warn", defect: "refusal-wrapped", title: "The refusal comes as a server error" },
   },
   provokes: true,
+  // Gemini's signatures stand on the calls, and are lost with them.
+  dependsOn: ["earlier-calls"],
   async run(target) {
     const control = await asControl(target);
     if (!carriesSignature(control.conversation)) throw unsigned("No signature was delivered, so none can be damaged.");

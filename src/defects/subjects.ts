@@ -22,7 +22,7 @@ const defectsBySubject: Record<Subject, DefectId[]> = {
   pairing: ["tool-order", "tool-order-scrambled"],
   "error-flag": ["error-flag-lost"],
   reasoning: ["reasoning-replay", "reasoning-not-forwarded"],
-  signature: ["signature-stripped", "signature-replay", "reasoning-not-forwarded"],
+  signature: ["signature-stripped", "signature-replay", "signed-reasoning-lost", "reasoning-not-forwarded"],
   "tool-choice": ["tool-choice", "tool-choice-not-offered"],
   "parallel-switch": ["tool-choice", "tool-choice-not-offered"],
   "parallel-imposed": ["parallel-calls"],

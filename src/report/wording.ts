@@ -67,7 +67,7 @@ export function caseName({ probe, variant, streamed }: CaseId): string {
 export const caseList = (cases: DatedCase[], limit?: number): string =>
   firstFew([...new Set(cases.map(({ result }) => caseName(result)))], limit);
 
-export const hostList = (cases: DatedCase[], limit?: number): string =>
+const hostList = (cases: DatedCase[], limit?: number): string =>
   firstFew([...new Set(cases.map(({ result }) => hostName(result)))], limit);
 
 export const readingText = ({ status, outcome }: Reading): string => `${status}: ${outcome}`;

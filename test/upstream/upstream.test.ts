@@ -1,6 +1,9 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { emptyHistory, fold } from "../../src/results/fold.ts";
+import { standingsIn } from "../../src/results/standing.ts";
+import { result, runOf } from "../results/runs.ts";
 import { canary, scratch } from "../support/cli.ts";
 import { probe, simulate, verdicts } from "../support/probing.ts";
 import { startGateway } from "./gateway.ts";
@@ -347,4 +350,24 @@ test.each([
   ],
 ])("%s is the one finding, whatever else goes with it", async (defect, probes, relay) => {
   expect((await through(relay, probes)).defects.map(({ id }) => id)).toEqual([defect]);
+});
+
+test("signed thinking that comes back and is not passed on fails, as it does before a real vendor", async () => {
+  const withoutThinking = editing(({ messages }) => {
+    for (const each of messages.filter(({ content }) => Array.isArray(content)))
+      each.content = each.content.filter(({ type }) => type !== "thinking");
+  });
+  const run = await through(withoutThinking, ["signature-corrupt"], {
+    dialect: "anthropic",
+    models: "claude-haiku-4-5",
+  });
+  expect(problems(run)).toEqual({ "signature-corrupt": "fail dropped" });
+});
+
+test("a run with a simulated upstream is not held to verdicts from before a real vendor", () => {
+  const run = runOf(1, [result("lab", "fail")]);
+  const history = emptyHistory(run);
+  fold(history, run);
+  const standing = (peer) => standingsIn(history, peer)(run.results[0])?.status;
+  expect([standing(undefined), standing("upstream")]).toEqual(["fail", undefined]);
 });
