@@ -25,7 +25,9 @@ async function grown(name, count, shift = 0) {
     return times(count, (at) => {
       const original = `"lab-${(at + shift) % 4}"`;
       const own = texts.filter((text) => text.includes(original));
-      return own.map((text) => JSON.parse(text.replaceAll(original, `"lab-${at}"`)));
+      // Each target has ids of its own, as in a real run.
+      const renamed = (text) => text.replaceAll(original, `"lab-${at}"`).replace(/\b(req|call)_(?=\w{8})/g, `$&${at}`);
+      return own.map((text) => JSON.parse(renamed(text)));
     }).flat();
   };
   const list = name === "history.json" ? "cases" : "results";

@@ -12,6 +12,7 @@ import { publicModel } from "../secrets/accounts.ts";
 import { withPlaceholders } from "../secrets/evidence.ts";
 import { oneLine } from "../text.ts";
 import { accessTo } from "../transport/access.ts";
+import type { Network } from "../transport/network.ts";
 import { differencesBehind } from "./differences.ts";
 import type { PlannedTarget } from "./plan.ts";
 import { recordResult } from "./record.ts";
@@ -46,18 +47,30 @@ export function trialsIn(finished: Finished): Tally {
   return trialsOf({ status, allTrials, counts: verdict.experiment ? countsOf(verdict.experiment) : counts });
 }
 
+/** Every case of a provider asks, and reading its variables and hashing its host are slow. */
+const endpointIds = new WeakMap<Network, Map<Provider, string | undefined>>();
+
+function endpointOf(provider: Provider, network: Network): string | undefined {
+  const known = endpointIds.get(network) ?? new Map<Provider, string | undefined>();
+  endpointIds.set(network, known);
+  if (!known.has(provider)) {
+    const access = accessTo(provider, network.options.env);
+    known.set(provider, "missing" in access ? undefined : endpointId(access.url("")));
+  }
+  return known.get(provider);
+}
+
 export function measuredOn(
   { provider, model }: PlannedTarget,
   each: Case,
   { network, stream }: ResultContext,
 ): Measured {
-  const access = accessTo(provider, network.options.env);
   return {
     provider: provider.name,
     model: publicModel(model),
     host: provider.host?.id,
     dialect: provider.dialect,
-    endpoint: "missing" in access ? undefined : endpointId(access.url("")),
+    endpoint: endpointOf(provider, network),
     probe: each.probe.id,
     variant: each.variant,
     streamed: stream || undefined,

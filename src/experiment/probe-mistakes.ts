@@ -3,7 +3,7 @@
 
 import * as z from "zod";
 import type { Conversation } from "../conversation/conversation.ts";
-import { runSchemas } from "../schema/run.ts";
+import { plainSchemas } from "../schema/run.ts";
 import { didYouMean } from "../suggest.ts";
 import { commonOutcomes } from "./outcomes.ts";
 import type { Probe, Verdict } from "./probe.ts";
@@ -50,7 +50,7 @@ const conversation = z.object({
 export const checkConversation = (sent: Conversation): void =>
   check(conversation, sent, "built a malformed conversation");
 
-const stored = runSchemas().result.shape;
+const stored = plainSchemas.result.shape;
 const evidence = stored.evidence.unwrap().shape;
 const observation = z.object({
   exchange: z.object({ conversation: object, turn: object, served: object, http: object }),

@@ -8,12 +8,14 @@ import { withStoredTargets } from "./unlisted.ts";
 
 /** One sentence for each provider that had verdicts and now lacks a key. */
 export function lostKeys(history: History, run: Run): string[] {
+  const keyless = withStoredTargets(run, history).results.filter(
+    ({ outcome, expected }) => outcome === "no-key" && !expected,
+  );
+  if (keyless.length === 0) return [];
   const measured = new Set(
     history.cases.filter(({ verdicts }) => verdicts.length > 0).map(({ result }) => caseKey(result)),
   );
-  const lost = withStoredTargets(run, history).results.filter(
-    (result) => result.outcome === "no-key" && !result.expected && measured.has(caseKey(result)),
-  );
+  const lost = keyless.filter((result) => measured.has(caseKey(result)));
   const sentences = lost.map(
     ({ provider, summary }) =>
       `${provider} was measured before, and now lacks a key. ${summary} Or remove it from the config.`,

@@ -1,10 +1,10 @@
 // What is remembered between runs: the shape of history.json.
 
 import * as z from "zod";
-import { flag, id, type Result, runSchemas, status, type TargetId, tally, time } from "../schema/run.ts";
+import { flag, id, plainSchemas, type Result, status, type TargetId, tally, time } from "../schema/run.ts";
 
-export function historySchema(scrub?: (text: string) => string) {
-  const { text, header, result } = runSchemas(scrub);
+export function historySchema() {
+  const { text, header, result } = plainSchemas;
   const verdict = z.object({
     status,
     outcome: id,

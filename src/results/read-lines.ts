@@ -5,7 +5,7 @@ import { createReadStream } from "node:fs";
 /** Reads a file that `jsonLines` wrote. Undefined for any other layout, and for a damaged file. */
 export async function readJsonLines(path: string): Promise<object | undefined> {
   const fields = new Map<string, unknown>();
-  const strings = new Map<string, string>();
+  const recurring = new Recurring();
   let list: unknown[] | undefined;
   // The file's own text with each value and item replaced by 0, to check its commas and brackets.
   let outline = "";
@@ -16,7 +16,7 @@ export async function readJsonLines(path: string): Promise<object | undefined> {
         const text = comma ? line.slice(0, -1) : line;
         const [, key, value = ""] = /^ {2}"(\w+)": (.+)/s.exec(text) ?? [];
         if (list && text.startsWith("    ")) {
-          list.push(withShared(strings, JSON.parse(text)));
+          list.push(recurring.share(JSON.parse(text)));
           outline += `0${comma}`;
         } else if (key) {
           list = value === "[" ? [] : undefined;
@@ -47,15 +47,28 @@ async function* linesOf(path: string): AsyncGenerator<string[]> {
   yield [unended];
 }
 
-/** Names, dates and summaries recur in item after item, so each is kept once. */
-function withShared(strings: Map<string, string>, value: unknown): unknown {
-  if (typeof value === "string") {
-    if (!strings.has(value)) strings.set(value, value);
-    return strings.get(value);
-  }
-  if (typeof value === "object" && value !== null) {
+/** Nothing changes these in place, so results that have equal ones can hold the same object. */
+const unchanging = new Set(["counts", "remedies", "turns"]);
+
+/** Names, dates, summaries and counts recur in item after item, so each is kept once. */
+class Recurring {
+  readonly #strings = new Map<string, unknown>();
+  readonly #objects = new Map<string, unknown>();
+
+  share(value: unknown, isUnchanging = false): unknown {
+    if (typeof value === "string") return first(this.#strings, value, value);
+    if (typeof value !== "object" || value === null) return value;
     const fields = value as Record<string, unknown>;
-    for (const key in fields) fields[key] = withShared(strings, fields[key]);
+    for (const key in fields) fields[key] = this.share(fields[key], isUnchanging || unchanging.has(key));
+    const isLongList = Array.isArray(value) && value.length > 1;
+    return isUnchanging && !isLongList ? first(this.#objects, JSON.stringify(value), value) : value;
   }
+}
+
+function first(known: Map<string, unknown>, key: string, value: unknown): unknown {
+  if (known.has(key)) return known.get(key);
+  // What recurs soon comes back, and a table of all that does not would cost more than it saves.
+  if (known.size > 5000) known.clear();
+  known.set(key, value);
   return value;
 }

@@ -2,15 +2,15 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
-import { isOfClient, runSchemas } from "../schema/run.ts";
+import { isOfClient, plainSchemas } from "../schema/run.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 import { defectInFormat1 } from "./migrate.ts";
 
 const identity = { provider: true, model: true, host: true, probe: true, variant: true, streamed: true } as const;
 /** What a replay needs. Format 1 has it all but `defect` and `allTrials`, which are optional. */
-const stored = runSchemas()
-  .result.pick({ ...identity, status: true, outcome: true, defect: true, counts: true, allTrials: true })
+const stored = plainSchemas.result
+  .pick({ ...identity, status: true, outcome: true, defect: true, counts: true, allTrials: true })
   .extend({
     evidence: z
       .object({ setup: z.record(z.string(), z.record(z.string(), z.unknown())), earlierReply: z.string().optional() })

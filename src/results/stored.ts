@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { ZodType } from "zod";
-import { type Run, runSchemas, schemaVersion } from "../schema/run.ts";
+import { plainSchemas, type Run, schemaVersion } from "../schema/run.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 import { replaceFile } from "./folder.ts";
@@ -81,7 +81,7 @@ export function writeStored<Name extends keyof Stored>(folder: string, name: Nam
 
 /** The long list is checked item by item, since zod makes a copy of all that it checks. */
 function flawIn(name: keyof Stored, value: unknown): string | undefined {
-  const [list, schema] = name === "history.json" ? ["cases", historySchema()] : ["results", runSchemas().run];
+  const [list, schema] = name === "history.json" ? ["cases", historySchema()] : ["results", plainSchemas.run];
   const flaw = (part: unknown, of: ZodType, ...path: PropertyKey[]) => {
     const issue = of.safeParse(part).error?.issues[0];
     return issue && `${[...path, ...issue.path].join(".") || "the top level"}: ${issue.message}`;

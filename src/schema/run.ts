@@ -200,8 +200,11 @@ export function runSchemas(scrub: (text: string) => string = (text) => text) {
   return { text, header, result, run };
 }
 
+/** For checking without scrubbing. Building and compiling the schemas is slow, so it is done once. */
+export const plainSchemas = runSchemas();
+
 // TypeScript spells out an inferred return type, which keeps zod out of the library's published types.
-const parseRun = (value: unknown) => runSchemas().run.parse(value);
+const parseRun = (value: unknown) => plainSchemas.run.parse(value);
 
 export type Run = ReturnType<typeof parseRun>;
 export type Usage = Run["usage"];

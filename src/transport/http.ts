@@ -60,12 +60,21 @@ export async function sendHttp(request: HttpRequest): Promise<HttpReply | HttpPr
   signal?.throwIfAborted();
   const send = url.protocol === "https:" ? httpsRequest : httpRequest;
   const method = body === undefined ? "GET" : "POST";
-  // Credentials go in headers alone, so any in the URL are left out.
-  const outgoing = send(url, { method, headers, agent, auth: null, timeout: connectTimeoutMs }).end(body);
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  const outgoing = send({
+    protocol: url.protocol,
+    host,
+    port: url.port,
+    path: url.pathname + url.search,
+    method,
+    headers,
+    agent,
+  }).end(body);
 
   return new Promise((resolve, reject) => {
     const finish = (replied: boolean) => {
       stopClock(replied);
+      clearTimeout(connecting);
       signal?.removeEventListener("abort", interrupt);
       if (!replied) outgoing.destroy();
     };
@@ -77,6 +86,9 @@ export async function sendHttp(request: HttpRequest): Promise<HttpReply | HttpPr
       resolve(problem);
       finish(false);
     };
+    const connecting = outgoing.reusedSocket
+      ? undefined
+      : setTimeout(() => outgoing.socket?.connecting && giveUp(noConnection), connectTimeoutMs);
     const onError = (error: Error) => giveUp(networkProblem(error));
     signal?.addEventListener("abort", interrupt);
     const stopClock = server.time(timeoutMs, () =>
@@ -84,7 +96,6 @@ export async function sendHttp(request: HttpRequest): Promise<HttpReply | HttpPr
     );
 
     outgoing.on("error", onError);
-    outgoing.on("timeout", () => outgoing.socket?.connecting && giveUp(noConnection));
     // Left alone, a proxy's refusal would pass for the endpoint's reply.
     outgoing.on("proxyConnect", ({ statusCode }) => {
       if (statusCode !== 200)
