@@ -1,4 +1,5 @@
 // The suite under each kind of rate limit, scaled down from minutes to seconds.
+import { setTimeout as sleep } from "node:timers/promises";
 import { probe, signingModel } from "./measure.js";
 import { forward, reply, withServer, withSimulator } from "./servers.js";
 import { printRatio } from "./table.js";
@@ -84,9 +85,11 @@ async function timeUnder(limit, refusal, upstream) {
   return [ended - began, limit.leastMs(total)];
 }
 
-// The runs mostly wait, so they share the time.
+// The runs mostly wait, so they overlap. They start a second apart, since starting takes a core.
 export const limits = () =>
   withSimulator(["--latency", latencyMs], async (upstream) => {
-    const runs = await Promise.all(kinds.map(([, limit, refusal]) => timeUnder(limit, refusal, upstream)));
+    const runs = await Promise.all(
+      kinds.map(([, limit, refusal], at) => sleep(at * 1000).then(() => timeUnder(limit, refusal, upstream))),
+    );
     for (const [at, [ms, leastMs]] of runs.entries()) printRatio(kinds[at][0], ms, leastMs, 1.3);
   });
