@@ -2,6 +2,7 @@ import {
   attemptOpening,
   defineProbe,
   type Exchange,
+  isBareCrash,
   NoVerdict,
   observed,
   sharedTwoSteps,
@@ -112,7 +113,8 @@ function twoSteps(target: Target, which: number): Promise<Exchange | undefined> 
 }
 
 function refusesId(exchange: Exchange | undefined): exchange is Exchange {
-  const refusal = exchange?.refusal;
+  // A stack trace may name the field of an id without refusing one.
+  const refusal = exchange && !isBareCrash(exchange) ? exchange.refusal : undefined;
   return refusal?.kind === "refused" && /(call|tool_?use)[_ .]?id\b|tool_calls\W+\d+\W+id\b/i.test(refusal.message);
 }
 

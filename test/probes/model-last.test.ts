@@ -257,3 +257,8 @@ test.each([
   );
   expect(run.defects.map(({ id }) => id)).toEqual([defect]);
 });
+
+test("a crash whose message names a call id is no refusal of ids", async () => {
+  const baseUrl = await gateway({ request: (body) => hasResults(body) && error(500, "KeyError: 'tool_call_id'") });
+  expect(defects(await probe({ baseUrl }, { probe: ["call-ids:basic", "tool-order"] }))).toEqual(["request-crash"]);
+});
