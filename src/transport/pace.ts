@@ -119,9 +119,11 @@ export class Pace {
     return Math.max(askedMs ?? 0, backoffMs(now - since), likelyMs - (now - since));
   }
 
-  #endStall({ since, askedMs, narrows }: Stall, resumedAt: number): void {
+  #endStall({ since, waits, askedMs, narrows }: Stall, resumedAt: number): void {
     const waitedMs = resumedAt - since;
-    if (this.#round && !narrows) {
+    // A limit that outlasts its own named wait again and again is no measure of the rate.
+    const wasOutage = askedMs !== undefined && waits > 3;
+    if (this.#round && !narrows && !wasOutage) {
       const { sentAt, since: began } = this.#round;
       this.spacing.learn({ sentAt, sendingMs: since - began, waitedMs, roundedUp: askedMs === 1000 });
     }

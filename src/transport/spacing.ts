@@ -34,8 +34,8 @@ export class Spacing {
 
   served(): void {
     this.gapMs *= 1 - this.#speedUp;
-    // A rate that was searched for is an estimate. The longer it holds, the likelier that it was too low.
-    if (this.#burst !== undefined) this.#speedUp = Math.min(this.#speedUp * 1.08, speedUps.searching);
+    // The rate is an estimate. The longer it holds, the likelier that it was too low.
+    this.#speedUp = Math.min(this.#speedUp * 1.08, speedUps.searching);
   }
 
   learn({ sentAt, sendingMs, waitedMs, roundedUp }: SendingPeriod): void {

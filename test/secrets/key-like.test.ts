@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { explain } from "../../src/diagnose/lint/explain.ts";
+import { explain } from "../../src/diagnose/lint/errors/explain.ts";
+import { readError } from "../../src/diagnose/lint/errors/read.ts";
 import { maskKeys } from "../../src/secrets/key-like.ts";
 
 const random = "Zq7Lm2Xp9Vb81tRwK4dHs6Yc";
@@ -31,6 +32,6 @@ test.each([
 test.each([0, 560])("lint shows no key from an error, after %i characters", (length) => {
   const message = `${"x".repeat(length)} Incorrect API key: ${random}`;
   for (const pasted of [JSON.stringify({ error: { message } }), `Error 401 ${message}`]) {
-    expect(JSON.stringify(explain(pasted))).not.toContain(random.slice(0, 5));
+    expect(JSON.stringify(explain(readError(pasted)))).not.toContain(random.slice(0, 5));
   }
 });

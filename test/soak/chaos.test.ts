@@ -52,7 +52,7 @@ test("10,000 requests through a faulty network give no crash, hang, accusation o
   const upstream = await simulate();
   const met = new Set();
   const providers = {};
-  for (let copy = 0; copy < 21; copy++) {
+  for (let copy = 0; copy < 23; copy++) {
     for (const [dialect, models] of Object.entries(signingModels)) {
       const { baseUrl } = await chaos(upstream, Object.keys(providers).length, met);
       providers[`${dialect}-${copy}`] = { dialect, baseUrl, models, apiKeyEnv: "KEY", timeout: 1 };

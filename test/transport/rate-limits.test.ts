@@ -114,6 +114,14 @@ test("a named wait is kept, and one request goes first after it", async () => {
   expect(after[1].now - after[0].now).toBeGreaterThanOrEqual(latencyMs - 5);
 });
 
+test("two storms of 429s in a row do not slow down the rest of the run", async () => {
+  let count = 0;
+  const storm = limited(undefined, { "retry-after": "0.02" });
+  const stormy = await suite(() => (++count > 1 && count < 90 && count !== 45 ? storm : undefined));
+  const calm = await suite(() => undefined);
+  expect(stormy.ms - calm.ms).toBeLessThan(30_000);
+});
+
 test("a passing 402 with a wait of two minutes costs no case", async () => {
   const inFlight = limited("in_flight_budget_exhausted", { "retry-after": "120" }, 402);
   const run = await suite(
