@@ -89,7 +89,7 @@ export class Liveness {
         await this.sender.wait(tries > 2 ? outageMs / 4 : 0, "a proper answer");
       } else if (mayBeCooldown && (isBusy(attempt) || problem.kind.startsWith("signature"))) {
         if (waitedMs > cooldownMs) this.#stop(attempt, "overloaded");
-        await this.sender.wait(backoffMs(waitedMs), "its cooldown after a refused request");
+        await this.sender.wait(Math.min(backoffMs(waitedMs), outageMs), "its cooldown after a refused request");
       } else {
         if (waitedMs > outageMs) this.#stop(attempt, "refuses-all");
         await this.sender.wait(outageMs / 4, "an outage to pass");

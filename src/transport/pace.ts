@@ -22,8 +22,8 @@ interface Stall {
 }
 
 const shortestWaitMs = 250;
-/** A server whose named wait keeps being too short is treated as naming none after this long. */
-const trustMs = 10_000;
+/** A server whose named wait keeps being too short is treated as naming none after this many. */
+const trustedWaits = 50;
 
 /** A wait in proportion to the time already waited ends at most a quarter late, be the limit a second's or a minute's. */
 export const backoffMs = (waitedMs: number): number => Math.max(shortestWaitMs, waitedMs / 4);
@@ -113,7 +113,7 @@ export class Pace {
   }
 
   #waitMs(now: number, { since, waits, narrows }: Stall, askedMs: number | undefined): number {
-    if (askedMs !== undefined && (waits <= 3 || now - since < trustMs)) return Math.max(askedMs, (waits - 1) * 5);
+    if (askedMs !== undefined && waits <= trustedWaits) return Math.max(askedMs, (waits - 1) * 5);
     // Without spacing, a limit takes about as long to lift as it did last time.
     const likelyMs = narrows || this.spacing.gapMs > 0 ? 0 : (this.#round?.stalledMs ?? 0) * 0.75;
     return Math.max(askedMs ?? 0, backoffMs(now - since), likelyMs - (now - since));

@@ -55,7 +55,7 @@ test("10,000 requests through a faulty network give no crash, hang, accusation o
   for (let copy = 0; copy < 23; copy++) {
     for (const [dialect, models] of Object.entries(signingModels)) {
       const { baseUrl } = await chaos(upstream, Object.keys(providers).length, met);
-      providers[`${dialect}-${copy}`] = { dialect, baseUrl, models, apiKeyEnv: "KEY", timeout: 1 };
+      providers[`${dialect}-${copy}`] = { dialect, baseUrl, models, apiKeyEnv: "KEY", timeout: 3 };
     }
   }
   const cwd = scratch();
