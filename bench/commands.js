@@ -41,11 +41,12 @@ export async function gateway() {
 export const sweep = () =>
   withSimulator([], async (upstream) => {
     for (const count of [2, 30]) {
-      const endpoints = times(count, (at) => ({ tag: `host-${at}`, provider_name: `Host ${at}` }));
+      const endpoints = times(count, (at) => ({ tag: `host-${at}`, provider_name: `host-${at}` }));
       const route = ({ path, body }, response) => {
         if (path.endsWith("/endpoints")) return reply(response, 200, { data: { endpoints } });
-        const { provider: _pin, ...rest } = JSON.parse(body);
-        return forward({ path, body: JSON.stringify(rest) }, response, upstream);
+        const { provider: pin, ...rest } = JSON.parse(body);
+        const naming = (text) => text.replace(/^(data: )?\{/gm, `$&"provider":"${pin.only[0]}",`);
+        return forward({ path, body: JSON.stringify(rest) }, response, upstream, naming);
       };
       const run = await withServer(route, (baseUrl) =>
         typical(() => probe({ router: { baseUrl, models: `acme/${openModel}` } }, "--hosts", "all", "--yes")),

@@ -3,7 +3,6 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { text } from "node:stream/consumers";
-import { pipeline } from "node:stream/promises";
 import { canary } from "./measure.js";
 
 export async function withSimulator(args, work) {
@@ -21,11 +20,13 @@ export async function withServer(handle, work) {
   return work(`http://127.0.0.1:${server.address().port}/v1`).finally(() => server.close());
 }
 
-/** Sends a request on unchanged, as a pass-through gateway does. */
-export async function forward({ path, body }, response, upstream) {
+/** Sends a request on, as a pass-through gateway does. `edit` may change the reply's text. */
+export async function forward({ path, body }, response, upstream, edit = (text) => text) {
   const options = { method: "POST", headers: { "content-type": "application/json" } };
   const [reply] = await once(request(new URL(path, upstream), options).end(body), "response");
-  await pipeline(reply, response.writeHead(reply.statusCode, reply.headers));
+  const { "content-length": _length, ...headers } = reply.headers;
+  const answer = edit(await text(reply));
+  response.writeHead(reply.statusCode, headers).end(answer);
 }
 
 export function reply(response, status, body, headers = {}) {

@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
-import { connect } from "node:net";
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
 import { pipeline } from "node:stream";
 import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -164,6 +165,24 @@ describe("proxies", () => {
     expect(results[0].status).toBe("pass");
     expect(new Set(tunnels)).toEqual(new Set([`llm.invalid:80 Basic ${btoa("ada:pass")}`]));
     expect(tunnels.length).toBeLessThanOrEqual(3);
+  });
+
+  test("a SOCKS proxy is given the host's name", async () => {
+    const { port } = new URL(await simulate());
+    const hosts = new Set();
+    const server = createServer(async (socket) => {
+      await once(socket, "data");
+      socket.write(Buffer.from([5, 0]));
+      const [request] = await once(socket, "data");
+      hosts.add(String(request.subarray(5, -2)));
+      socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
+      pipeline(socket, connect(Number(port), "127.0.0.1"), socket, () => {});
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void server.close());
+    const env = { HTTP_PROXY: `socks5://127.0.0.1:${server.address().port}` };
+    const { results } = await probe({ baseUrl: "http://llm.invalid/v1" }, { env, probe: ["tool-order"] });
+    expect([[...hosts], results[0].status]).toEqual([["llm.invalid"], "pass"]);
   });
 
   test.each([
