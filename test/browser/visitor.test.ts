@@ -138,7 +138,7 @@ describe.each([1280, 390])("at %i px", (width) => {
       expect.stringMatching(/^2026-03-27 New Streamed calls lose their arguments .* nook /),
       expect.stringMatching(/^2026-03-26 Regressed Replies with tool calls .* kelp /),
       expect.stringMatching(/^2026-03-25 Regressed Tool results are paired .* grove gpt-4o, gpt-4o-mini$/),
-      expect.stringMatching(/^2026-03-15 Fixed Tool results are paired .* cedar /),
+      expect.stringMatching(/^2026-03-18 Fixed Tool results are paired .* cedar /),
       expect.stringMatching(/ Fixed System messages are lost .* larch /),
     ]);
   });
@@ -190,10 +190,11 @@ describe.each([1280, 390])("at %i px", (width) => {
   });
 
   test("each target of a finding is reproduced from the site alone", async () => {
-    const page = await visit("findings/tool-order.html");
-    const sections = await page.locator(".reproduce").all();
-    expect(sections).toHaveLength(3);
-    for (const section of sections) {
+    for (const at of [0, 1, 2]) {
+      // A page for each, since Chromium drops a page's downloads past ten in a second.
+      const page = await visit("findings/tool-order.html");
+      expect(await page.locator(".reproduce").count()).toBe(3);
+      const section = page.locator(".reproduce").nth(at);
       const cwd = scratch();
       await section.evaluate((details) => details.toggleAttribute("open", true));
       for (const link of await section.locator("a").all()) {
@@ -219,7 +220,9 @@ describe.each([1280, 390])("at %i px", (width) => {
     const { result } = cases.find(({ result }) => result.provider === "cedar" && result.probe === "tool-order-rotated");
     const page = await visit(`findings/tool-order.html#${caseSlug(result)}`);
     const landed = page.locator("p:has(:target)");
-    expect(await landed.innerText()).toMatch(/^cedar .*Fixed on 2026-03-15/);
+    expect(await landed.innerText()).toMatch(
+      /^cedar .*Fixed on 2026-03-18\. It was seen from 2026-03-01 to 2026-03-14/,
+    );
     expect((await landed.boundingBox()).y).toBeLessThan(height);
     await page.goto(`${site.base}findings/system-messages.html`);
     expect(await page.locator("h1").innerText()).toMatch(/^Fixed on 2026-03-1\d: System messages are lost/);

@@ -33,7 +33,10 @@ const cast = [
   { name: "moss", models: "gemma-4-31b", apiKeyEnv: "MOSS_KEY", from: { 1: [] } },
 ];
 
-/** The providers stay up until `close`, so that a finding can be reproduced. */
+/**
+ * The providers stay up until `close`, so that a finding can be reproduced. These runs know no history, so a fix is
+ * confirmed only once the trials of several days add up.
+ */
 export async function probeWeeks() {
   const servers = [];
   const timelines = [];

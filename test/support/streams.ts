@@ -7,7 +7,6 @@ import { readReply } from "../../src/dialects/reply.ts";
 import { merge, writeJson } from "../../src/json.ts";
 import { getCode, twoCalls, user } from "../../src/kit.ts";
 import { Server, sendHttp } from "../../src/transport/http.ts";
-import { dispatcherFor } from "../../src/transport/proxy.ts";
 import { signingModels, simulate } from "./probing.ts";
 import { forward, serve } from "./servers.ts";
 
@@ -35,7 +34,6 @@ export async function expectSameWhenSplit(dialect, bytes, numRuns) {
     headers: {},
     timeoutMs: 30_000,
     server: new Server(),
-    dispatcher: dispatcherFor(url, {}),
     signal: new AbortController().signal,
   };
   const property = fc.asyncProperty(fc.array(fc.nat(bytes.length), { minLength: 1, maxLength: 40 }), async (cuts) => {
