@@ -57,6 +57,8 @@ export function withScheme(typed: string): string {
   const isAddress = /^(localhost|\[[\da-f:.]+\]|[\w-]+(\.[\w-]+)+|[\w-]+(?=:\d))(:\d+)?([/?#]|$)/i.test(typed);
   if (!isAddress || !URL.canParse(`http://${typed}`)) return typed;
   const url = new URL(`http://${typed}`);
-  const isPlain = (isLoopback(url) || isPrivate(url.hostname)) && !url.port.endsWith("443");
+  // Ports such as 8443 mean TLS by custom. One such as 39443 was picked by the system, and means nothing.
+  const isTlsPort = /^\d?443$/.test(url.port);
+  const isPlain = (isLoopback(url) || isPrivate(url.hostname)) && !isTlsPort;
   return `${isPlain ? "http" : "https"}://${typed}`;
 }

@@ -67,6 +67,8 @@ test.each([
   ["172.31.0.1:80", "http"],
   ["172.32.0.1:80", "https"],
   ["10.0.0.1:443", "https"],
+  ["localhost:8443", "https"],
+  ["localhost:39443", "http"],
   ["10.0.0.1.example.com", "https"],
   ["localhost.example.com/v1", "https"],
 ])("%s means %s", (typed, scheme) => {
