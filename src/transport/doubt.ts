@@ -24,7 +24,8 @@ export function troubleIn(attempt: Attempt): string {
 const tellingWord = /(?<=[a-z,] )[A-Z][a-z]{2,}\b|\b[A-Z]\d[A-Z\d]{4}\b|\b[a-z]+_\w+/g;
 
 function isFromModel({ turn, stop }: Reply, { system = [], messages }: Conversation): boolean {
-  if (turn.calls.length > 0 || stop === "length") return true;
+  // A model may spend the whole cap on thought. A text is read on, since a notice can claim any stop reason.
+  if (turn.calls.length > 0 || (stop === "length" && !turn.text)) return true;
   if (messages.some((message) => message.role === "user" && quotes(turn.text, message.text))) return false;
   const said = new Set(`${turn.text} ${turn.reasoning}`.toLowerCase().match(/\w+/g));
   const repeats = (text: string) => text.match(tellingWord)?.some((word) => said.has(word.toLowerCase()));
@@ -34,8 +35,18 @@ function isFromModel({ turn, stop }: Reply, { system = [], messages }: Conversat
   return [...system, ...texts].some(repeats);
 }
 
-const quotedLength = 40;
+/** A notice may quote the request that it turns down, telling words and all. Six words are more than a label has. */
+function quotes(reply: string, prompt: string): boolean {
+  const [start] = /^(\S+\s+){5}\w+/.exec(prompt) ?? [];
+  return start !== undefined && reply.includes(start);
+}
 
-/** A notice may quote the request that it turns down, telling words and all. */
-const quotes = (reply: string, prompt: string): boolean =>
-  prompt.length >= quotedLength && reply.includes(prompt.slice(0, quotedLength));
+/** Whether two texts could be one notice, each around a quotation of its own. */
+export function haveSameWording(one: string, other: string): boolean {
+  const phrases = (text: string) => {
+    const words = text.match(/[\p{Script=Han}\p{Script=Hiragana}]|\p{L}+/gu) ?? [];
+    return words.slice(2).map((_, at) => words.slice(at, at + 3).join(" "));
+  };
+  const known = new Set(phrases(other));
+  return one === other || phrases(one).some((phrase) => known.has(phrase));
+}

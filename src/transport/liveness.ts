@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { type Conversation, user } from "../conversation/conversation.ts";
 import type { Outage } from "../dialects/errors.ts";
 import { crashIn } from "./crashes.ts";
-import { isBusy, isSlip, troubleIn, wasRead } from "./doubt.ts";
+import { haveSameWording, isBusy, isSlip, troubleIn, wasRead } from "./doubt.ts";
 import type { Reservation } from "./lane.ts";
 import { backoffMs } from "./pace.ts";
 import { type Attempt, isRefusal, type Sender } from "./sender.ts";
@@ -126,11 +126,12 @@ export class Liveness {
 
   /**
    * A model that has never done as it was asked can still show that it is no notice, by having other words for
-   * another request. A text that has answered both kinds of request is a notice.
+   * another request. A wording that has answered both kinds of request is a notice.
    */
   #isOwnWords(attempt: Attempt): boolean {
     if (this.#workedAt > -Infinity || attempt.problem || !attempt.reply.turn.text) return false;
-    return ![...this.#texts.knownGood].some((text) => this.#texts.probe.has(text));
+    const { knownGood, probe } = this.#texts;
+    return ![...knownGood].some((text) => [...probe].some((other) => haveSameWording(text, other)));
   }
 
   /** An outage that has a kind of its own is named by that, and any other by `cause`. */

@@ -21,12 +21,17 @@ describe.each(Object.entries(forms))("%s", (name, outage) => {
   });
 });
 
-test("a notice that quotes the request is no answer to it", async () => {
-  const quoting = (count, { body }) =>
-    count < 5 ? undefined : notice(`Out of budget. Not processed: "${JSON.parse(body).messages[0].content}"`);
-  const run = await suite(quoting, []);
-  expect(verdicts(run, ["fail", "warn", "inconclusive"])).toEqual({});
-  expect(verdicts(run)["tool-choice"]).toBe("error bad-response");
+describe.each([
+  ["whole", (prompt) => `Out of budget. Not processed: "${prompt}"`],
+  ["cut short", (prompt) => `"${prompt.slice(0, 36)}..." was not processed.`],
+  ["as JSON", (prompt) => `余额不足，请充值：${JSON.stringify(prompt)}`],
+])("a notice that quotes the request %s", (_, wording) => {
+  test.each([1, 5])("is no answer to it, from request %i on", async (start) => {
+    const quoting = (count, { body }) => count >= start && notice(wording(JSON.parse(body).messages[0].content));
+    const run = await suite((...request) => quoting(...request) || undefined, []);
+    expect(verdicts(run, ["fail", "warn", "inconclusive"])).toEqual({});
+    expect(verdicts(run)["tool-choice"]).toBe("error bad-response");
+  });
 });
 
 test("a model whose every call is malformed has not been refused a feature", async () => {

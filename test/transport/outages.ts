@@ -5,9 +5,9 @@ import { probe, simulate, verdicts } from "../support/probing.ts";
 import { inVirtualTime } from "./virtual-time.ts";
 
 export const refusal = (message, status = 400) => ({ status, body: { error: { message } } });
-export const notice = (content) => ({
+export const notice = (content, finish_reason = "stop") => ({
   status: 200,
-  body: { choices: [{ message: { role: "assistant", content }, finish_reason: "stop" }] },
+  body: { choices: [{ message: { role: "assistant", content }, finish_reason }] },
 });
 
 export const forms = {
@@ -17,6 +17,7 @@ export const forms = {
   "a notice under 200": (count) => notice(`Your balance is 0. Please top up. Reference ${count}`),
   "a 400 that sounds like the model's slip": () => refusal("This account is blocked under our content policy."),
   "notices that take turns": (count) => notice(["Busy.", "No channel is free.", "Try later."][count % 3]),
+  "a notice that says it was cut": () => notice("Your balance is 0. Please top up.", "length"),
   "an empty reply": () => notice(""),
   "a 500": () => refusal("Oops", 500),
 };
