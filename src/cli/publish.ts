@@ -85,7 +85,7 @@ export function rebuild(out: string): Promise<Published & { results: Result[] }>
     if (!history)
       throw new UsageError(`${out} holds no history.json. Run canary probe first, or name the folder with --out.`);
     checkClock(out, history);
-    const latest = await readStored(out, "latest.json");
+    const latest = await latestVerdicts(out);
     // Files of format 1 may hold secrets that their migration has now removed.
     if (history.cases.some(({ migrated }) => migrated)) writeStored(out, "history.json", history);
     if (latest?.migrated) writeStored(out, "latest.json", latest);
@@ -96,6 +96,12 @@ export function rebuild(out: string): Promise<Published & { results: Result[] }>
     if (latest?.interrupted) gaps.push("the latest run was interrupted.");
     return { results: latest?.results ?? cases.map(({ result }) => result), changes, gaps, site: frontPage(out) };
   });
+}
+
+/** Reports take their evidence from history. A migrated run is read whole, since it will be stored again. */
+async function latestVerdicts(out: string): Promise<Run | undefined> {
+  const brief = await readStored(out, "latest.json", ["turns", "evidence"]);
+  return brief?.migrated ? readStored(out, "latest.json") : brief;
 }
 
 async function inFolder<Value>(out: string, work: () => Promise<Value>): Promise<Value> {

@@ -55,12 +55,13 @@ export function resultsJson(report: Report): FileContent {
       return { name, place, provider, model, host, defects: findings.map(({ defect }) => defect.id), coverage };
     }),
   );
-  const entry = (known: DatedCase) => {
+  return jsonLines({ ...header(report), ranking, results: standingVerdicts(report) });
+}
+
+function* standingVerdicts({ cases }: Report) {
+  for (const known of cases) {
     const { status, outcome, intermittent, summary, remedies } = known.result;
     const defect = isProblem(known.result) ? defectIn(known.result) : undefined;
-    return Object.assign(caseId(known), { status, outcome, defect, intermittent, summary, remedies }, datesOf(known));
-  };
-  // Each entry is made only as it is written.
-  const results = report.cases.map((known) => ({ toJSON: () => entry(known) }));
-  return jsonLines({ ...header(report), ranking, results });
+    yield Object.assign(caseId(known), { status, outcome, defect, intermittent, summary, remedies }, datesOf(known));
+  }
 }

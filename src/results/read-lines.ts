@@ -2,8 +2,11 @@
 
 import { createReadStream } from "node:fs";
 
-/** Reads a file that `jsonLines` wrote. Undefined for any other layout, and for a damaged file. */
-export async function readJsonLines(path: string): Promise<object | undefined> {
+/**
+ * Reads a file that `jsonLines` wrote. Undefined for any other layout, and for a damaged file.
+ * The `unwanted` fields of its lists' items are let go at once.
+ */
+export async function readJsonLines(path: string, unwanted: string[] = []): Promise<object | undefined> {
   const fields = new Map<string, unknown>();
   const recurring = new Recurring();
   let list: unknown[] | undefined;
@@ -16,7 +19,9 @@ export async function readJsonLines(path: string): Promise<object | undefined> {
         const text = comma ? line.slice(0, -1) : line;
         const [, key, value = ""] = /^ {2}"(\w+)": (.+)/s.exec(text) ?? [];
         if (list && text.startsWith("    ")) {
-          list.push(recurring.share(JSON.parse(text)));
+          const item = JSON.parse(text);
+          for (const field of unwanted) if (item?.[field]) item[field] = undefined;
+          list.push(recurring.share(item));
           outline += `0${comma}`;
         } else if (key) {
           list = value === "[" ? [] : undefined;

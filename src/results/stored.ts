@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { ZodType } from "zod";
-import { plainSchemas, type Run, schemaVersion } from "../schema/run.ts";
+import { plainSchemas, type Result, type Run, schemaVersion } from "../schema/run.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 import { replaceFile } from "./folder.ts";
@@ -17,10 +17,11 @@ interface Stored {
   "history.json": History;
 }
 
-/** Undefined if the file does not exist. One that cannot be trusted is refused. */
+/** Undefined if the file does not exist. One that cannot be trusted is refused. Its results may lack the `unwanted` fields. */
 export async function readStored<Name extends keyof Stored>(
   folder: string,
   name: Name,
+  unwanted?: (keyof Result)[],
 ): Promise<Stored[Name] | undefined> {
   const path = join(folder, name);
   if (!existsSync(path)) return undefined;
@@ -30,7 +31,7 @@ export async function readStored<Name extends keyof Stored>(
   const unreadable = (error: Error) => {
     throw refusal(`is damaged or unreadable: ${error.message}`);
   };
-  const value = await readJsonLines(path).catch(unreadable);
+  const value = await readJsonLines(path, unwanted).catch(unreadable);
   if (value) return checkStored(value, name, refusal);
   return parseStored(new TextDecoder().decode(await readFile(path).catch(unreadable)), name, path, refusal);
 }
@@ -101,10 +102,14 @@ export function* jsonLines(document: object): Generator<string> {
     if (value === undefined) continue;
     yield `${separator}\n  ${JSON.stringify(key)}: `;
     separator = ",";
-    if (Array.isArray(value) && value.length > 0) {
-      for (const [index, item] of value.entries()) yield `${index ? "," : "["}\n    ${JSON.stringify(item)}`;
-      yield "\n  ]";
-    } else yield JSON.stringify(value);
+    if (typeof value === "object" && value?.[Symbol.iterator]) yield* listLines(value);
+    else yield JSON.stringify(value);
   }
   yield "\n}\n";
+}
+
+function* listLines(items: Iterable<unknown>): Generator<string> {
+  let count = 0;
+  for (const item of items) yield `${count++ ? "," : "["}\n    ${JSON.stringify(item)}`;
+  yield count ? "\n  ]" : "[]";
 }

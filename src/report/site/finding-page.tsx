@@ -173,14 +173,16 @@ function Endings({ report, endings }: { report: Report; endings: Ending[] }) {
 }
 
 function OtherTargets({ clean, untested }: Pick<ReportedFinding, "clean" | "untested">) {
-  const links = (targets: Some<DatedCase>[]) =>
-    targets.map(([{ result, old, lastConfirmed }], at) => (
-      <>
-        {at > 0 && ", "}
-        <a href={`../${providerPath(result.provider)}#${caseSlug(result)}`}>{say.targetName(result)}</a>
-        {old && <Prose text={` (old: ${say.day(lastConfirmed)})`} />}
-      </>
-    ));
+  const link = ([{ result, old, lastConfirmed }]: Some<DatedCase>, isFirst: boolean) => (
+    <>
+      {!isFirst && ", "}
+      <a href={`../${providerPath(result.provider)}#${caseSlug(result)}`}>{say.targetName(result)}</a>
+      {old && <Prose text={` (old: ${say.day(lastConfirmed)})`} />}
+    </>
+  );
+  const links = (targets: Some<DatedCase>[]) => (
+    <OneByOne items={targets} each={(target) => link(target, target === targets[0])} />
+  );
   const reasonOf = ([{ result }]: Some<DatedCase>) =>
     result.defect ? "Another defect is in the way." : say.gapReason(result);
   return (
