@@ -100,10 +100,14 @@ export default defineProbe({
   },
 });
 
+const greeting = (which: number): Conversation => ({
+  messages: [user(which ? "Say hello, briefly." : "Say hello.")],
+  tools: [getCode],
+});
+
 function withoutOption(target: Target, { against }: Option, which: number): Promise<Exchange> {
   if (against) return open(target, against, which);
-  const greeting = { messages: [user(which ? "Say hello, briefly." : "Say hello.")], tools: [getCode] };
-  return target.shared(`greeting ${which}`, (sharer) => sharer.send(greeting));
+  return target.shared(`greeting ${which}`, (sharer) => sharer.send(greeting(which)));
 }
 
 async function attempt(
@@ -125,10 +129,12 @@ async function attempt(
 
 /** These options bind the server whatever the model would do, so the control only gives a pass its meaning. */
 async function judge(target: Target, option: Option): Promise<Verdict<"honoured" | "ignored" | "documented">> {
-  const found = await repeat(target, async (which) => {
-    const { conversation } = await withoutOption(target, option, which);
-    return { ...(await attempt(target, { ...conversation, ...option.setting }, option)), which };
-  });
+  const { against, setting } = option;
+  const trial = async (which: number) => {
+    const conversation = against ? (await open(target, against, which)).conversation : greeting(which);
+    return { ...(await attempt(target, { ...conversation, ...setting }, option)), which };
+  };
+  const [found] = await Promise.all([repeat(target, trial), withoutOption(target, option, 0)]);
   // The model may treat the two prompts differently, so the twin has the prompt of a trial that counted.
   const twin = await withoutOption(target, option, found.trials.seen[0]?.which ?? 0);
   const obeysAnyway = option.isObeyed(twin.turn.calls);
@@ -139,7 +145,7 @@ async function judge(target: Target, option: Option): Promise<Verdict<"honoured"
   const requests = `requests with ${option.name} were`;
   if (found.fault) {
     const summary = `${found.trials.wrong()} ${requests} accepted and not obeyed.`;
-    const omission = option.setting.toolChoice ? "tool-choice" : "parallel-switch";
+    const omission = setting.toolChoice ? "tool-choice" : "parallel-switch";
     const called = found.fault.exchange.turn.calls.map(({ name }) => name).join(", ");
     const contrast = { expected: option.expected, actual: called ? `Calls: ${called}` : "No call" };
     return unlessDocumented(target, omission, { outcome: "ignored", experiment, summary, contrast });

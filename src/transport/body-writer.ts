@@ -39,7 +39,7 @@ export class BodyWriter {
     const insisting = request.insistOnOptions ? this.provider.insistOnOptions : {};
     const pin = this.provider.host?.pin ?? {};
     const layers = [defaults, adapt(this.provider.body), pin, insisting, adapt(this.dialect.encode(request))];
-    const body = layers.reduce(merge, {});
+    const body = layers.filter((layer) => Object.keys(layer).length > 0).reduce(merge, {});
     return { body, applied, defaults: Object.keys(defaults).filter(isOptional) };
   }
 

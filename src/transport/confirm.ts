@@ -1,5 +1,5 @@
 import type { Exchange } from "../conversation/exchange.ts";
-import { isBusy, isSlip, troubleIn, wasRead } from "./doubt.ts";
+import { isBusy, isSlip, troubleIn } from "./doubt.ts";
 import type { Lane, Reservation } from "./lane.ts";
 import { Liveness, type Sendable, type SendOnce } from "./liveness.ts";
 import type { Attempt, Sender } from "./sender.ts";
@@ -43,7 +43,7 @@ export class Confirmer {
       const attempt = previous?.resendAlone
         ? await this.#sendAlone(request, previous.attempt, reservation)
         : await this.#liveness.send(request, reservation);
-      const trouble = wasRead(attempt) ? undefined : troubleIn(attempt);
+      const trouble = attempt.wasRead ? undefined : troubleIn(attempt);
       const cameAgain = trouble === previous?.trouble;
       if (previous) this.sender.troubles.retried(previous.attempt, attempt);
       if (previous?.attempt.problem) this.#countRepeat(previous.trouble, cameAgain);

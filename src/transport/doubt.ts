@@ -5,10 +5,6 @@ import { withoutParticulars } from "../conversation/crash.ts";
 import type { Reply } from "../conversation/exchange.ts";
 import type { Attempt } from "./sender.ts";
 
-/** Whether a model surely read the request. */
-export const wasRead = (attempt: Attempt): boolean =>
-  !attempt.problem && isFromModel(attempt.reply, attempt.conversation);
-
 /** The error blames what the model wrote. A blocked account can get the same words for every request. */
 export const isSlip = ({ problem }: Attempt): boolean => problem?.kind === "bad-generation";
 
@@ -23,7 +19,7 @@ export function troubleIn(attempt: Attempt): string {
 /** Names in mid-sentence, such as a city, the codes that canary makes up, and names of tools. */
 const tellingWord = /(?<=[a-z,] )[A-Z][a-z]{2,}\b|\b[A-Z]\d[A-Z\d]{4}\b|\b[a-z]+_\w+/g;
 
-function isFromModel({ turn, stop }: Reply, { system = [], messages }: Conversation): boolean {
+export function isFromModel({ turn, stop }: Reply, { system = [], messages }: Conversation): boolean {
   // A model may spend the whole cap on thought. A text is read on, since a notice can claim any stop reason.
   if (turn.calls.length > 0 || (stop === "length" && !turn.text)) return true;
   if (messages.some((message) => message.role === "user" && quotes(turn.text, message.text))) return false;

@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { type Conversation, user } from "../conversation/conversation.ts";
 import type { Outage } from "../dialects/errors.ts";
 import { crashIn } from "./crashes.ts";
-import { haveSameWording, isBusy, isSlip, troubleIn, wasRead } from "./doubt.ts";
+import { haveSameWording, isBusy, isSlip, troubleIn } from "./doubt.ts";
 import type { Reservation } from "./lane.ts";
 import { backoffMs } from "./pace.ts";
 import { type Attempt, isRefusal, type Sender } from "./sender.ts";
@@ -99,7 +99,7 @@ export class Liveness {
 
   #watch(request: Sendable, reservation: Reservation | undefined, texts: Set<string>): Promise<Attempt> {
     const sending = this.sendOnce(request, reservation).then((attempt) => {
-      if (wasRead(attempt)) {
+      if (attempt.wasRead) {
         this.#workedAt = Math.max(this.#workedAt, attempt.sentAt);
         if (isPlainOpening(attempt)) this.#opening ??= request;
       } else if (!attempt.problem && this.#workedAt === -Infinity) {

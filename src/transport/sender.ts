@@ -8,6 +8,7 @@ import { readReply } from "../dialects/reply.ts";
 import { clip, oneLine } from "../text.ts";
 import type { Access } from "./access.ts";
 import { crashIn, TroubleRecord } from "./crashes.ts";
+import { isFromModel } from "./doubt.ts";
 import { explainOutage, Failure, type FailureCause } from "./failure.ts";
 import { Health } from "./health.ts";
 import { type HttpProblem, type HttpReply, header, sendHttp, userAgent } from "./http.ts";
@@ -25,8 +26,8 @@ export interface Outgoing {
   streamed: boolean;
 }
 
-/** One HTTP request. `http` is absent when nothing came back. */
-export type Attempt = Outgoing & { sentAt: number; endedAt: number; relay?: Relay } & Received;
+/** One HTTP request. `http` is absent when nothing came back, and `wasRead` says that a model surely read it. */
+export type Attempt = Outgoing & Received & { sentAt: number; endedAt: number; wasRead: boolean; relay?: Relay };
 type Received = { http: HttpReply; reply: Reply; problem?: undefined } | { http?: HttpReply; problem: HttpProblem };
 
 export const isRefusal = (problem: Problem): problem is Problem & Refusal =>
@@ -207,8 +208,9 @@ export class Sender {
     const sentAt = performance.now();
     const route = { url, server: this.network.server(url), proxy: this.#proxy };
     const http = await sendHttp({ ...route, headers, body: outgoing.text, timeoutMs: provider.timeoutMs, signal });
-    const received = "kind" in http ? { problem: http } : this.#read(http, outgoing);
-    return { ...outgoing, ...received, sentAt, endedAt: performance.now() };
+    const received: Received = "kind" in http ? { problem: http } : this.#read(http, outgoing);
+    const wasRead = !received.problem && isFromModel(received.reply, outgoing.conversation);
+    return { sentAt, endedAt: performance.now(), wasRead, ...outgoing, ...received };
   }
 
   #read(http: HttpReply, { streamed }: Outgoing): Received {
