@@ -9,6 +9,8 @@ const bundled = [
   "@modelcontextprotocol/server",
   "@opentelemetry/api",
   "aws4fetch",
+  "chalk",
+  "commander",
   "diff",
   "eventemitter3",
   "eventsource-parser",
@@ -19,6 +21,7 @@ const bundled = [
   "p-timeout",
   "preact",
   "preact-render-to-string",
+  "yaml",
   "zod",
 ];
 

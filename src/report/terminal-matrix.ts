@@ -1,5 +1,5 @@
+import { stripVTControlCharacters } from "node:util";
 import chalk from "chalk";
-import Table from "cli-table3";
 import { targetKey } from "../results/history.ts";
 import type { Result, Run, Status } from "../schema/run.ts";
 import { clip, oneLine } from "../text.ts";
@@ -25,30 +25,11 @@ const gravest = (results: Result[]) =>
 const targetName = (result: Result): string => oneLine(say.targetName(result));
 
 function table(head: string[], rows: string[][]): string {
-  const lines = [
-    "top",
-    "bottom",
-    "left",
-    "right",
-    "mid",
-    "top-mid",
-    "top-left",
-    "top-right",
-    "bottom-mid",
-    "bottom-left",
-    "bottom-right",
-    "left-mid",
-    "mid-mid",
-    "right-mid",
-  ];
-  const chars = { ...Object.fromEntries(lines.map((line) => [line, ""])), middle: " " };
-  const drawn = new Table({
-    head,
-    chars,
-    style: { head: chalk.level ? ["bold"] : [], border: [], "padding-left": 0, "padding-right": 0 },
-  });
-  drawn.push(...rows);
-  return drawn.toString().replace(/ +$/gm, "");
+  const lengthOf = (cell = "") => stripVTControlCharacters(cell).length;
+  const lines = [head.map((name) => chalk.bold(name)), ...rows];
+  const widths = head.map((_, at) => Math.max(...lines.map((cells) => lengthOf(cells[at]))));
+  const padded = (cell: string, at: number) => cell + " ".repeat((widths[at] ?? 0) - lengthOf(cell));
+  return lines.map((cells) => cells.map(padded).join(" ").trimEnd()).join("\n");
 }
 
 /** Fits 80 columns: probes by targets while they fit, and beyond that targets by groups of probes. */
@@ -91,7 +72,7 @@ function byTarget({ probes }: Run, targets: Some<Result>[]): string {
       return status ? painted(status, status.padEnd(12)) : "";
     }),
   ]);
-  // The table library takes more than linear time in rows, and a repeated head helps the reader too.
+  // The head is repeated, so that one is always on the screen.
   const pages = Array.from({ length: Math.ceil(rows.length / 40) }, (_, page) => rows.slice(page * 40, page * 40 + 40));
   return pages.map((page) => table(head, page)).join("\n\n");
 }
