@@ -57,7 +57,7 @@ export default defineProbe({
   severity: "critical",
   requirement: "A call's arguments reach the client as the model wrote them.",
   method:
-    "The model is asked to store given values: outer white space, strings that look like numbers or null, quotes and backslashes, nested objects, large numbers, CJK text and, in the variant closing-tag, a closing tool tag. The control has it repeat them as plain text. A change that a model could make too is only suspected, unless the other stream mode is free of it. Trimming is also a fault when the output tokens count white space that did not arrive or, where they cannot tell, when a nested copy in the same call keeps it.",
+    "The model is asked to store given values: outer white space, strings that look like numbers or null, quotes and backslashes, nested objects, large numbers, CJK text and, in the variant closing-tag, a closing tool tag. The control has it repeat them as plain text, and is held to the values that calls changed. A change that a model could make too is only suspected, unless the other stream mode is free of it. Trimming is also a fault when the output tokens count white space that did not arrive or, where they cannot tell, when a nested copy in the same call keeps it.",
   impact: "Tools run on values that the model never wrote: a file loses its last newline, an id its leading zeros.",
   outcomes: {
     intact: { status: "pass", title: "Arguments arrive intact" },
@@ -80,27 +80,27 @@ async function judge(
   target: Target,
   newValues: () => JsonObject,
 ): Promise<Verdict<"intact" | "altered" | "suspected" | "rounded">> {
+  // A model may miscopy one value and be exact in the rest, so the control is held only to those that calls changed.
+  const suspects = new Set<string>();
   const store = (sender: Target) => async () => {
     const values = newValues();
     const exchange = await offer(sender, askToStore(values));
     const [call] = exchange.turn.calls;
+    for (const key of call ? changedKeys(values, call.arguments ?? {}) : []) suspects.add(key);
     const seen = observe(exchange, () => changeIn(values, call?.arguments ?? {}));
     return { ...(call || seen.noEvidence ? seen : noCall(exchange)), values };
   };
   const echo = async () => {
     const values = newValues();
-    return observe(await target.send(askToEcho(values)), ({ turn }) => {
-      const text = withoutReasoning(turn.text);
-      const echoed = parseJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
-      return isObject(echoed) ? changeIn(values, echoed) : "other";
-    });
+    const exchange = await target.send(askToEcho(values));
+    return observe(exchange, ({ turn }) => miscopyIn(withoutReasoning(turn.text), only(values, [...suspects])));
   };
 
   const experiment = await compare(target, { trial: store(target), control: echo });
   const { trials, controls, fault } = experiment;
   if (!fault) return { outcome: "intact", experiment, summary: `${trials.right()} calls had every value intact.` };
   const change = fault.wrong as Change;
-  const summary = `${trials.wrong(change)} calls ${changes[change]}; ${controls.right()} plain-text copies were exact.`;
+  const summary = `${trials.wrong(change)} calls ${changes[change]}; ${controls.right()} plain-text copies had those values exact.`;
   const found = {
     experiment,
     summary,
@@ -126,10 +126,22 @@ async function judge(
   return { ...found, outcome: "suspected", cause: "The server or the model: both stream modes do it." };
 }
 
+const only = (values: JsonObject, keys: string[]): JsonObject =>
+  Object.fromEntries(keys.map((key) => [key, values[key]]));
+
+const changedKeys = (sent: JsonObject, received: JsonObject): string[] =>
+  Object.keys(sent).filter((key) => changeOf(sent[key], received[key]));
+
 function changedValues(sent: JsonObject, received: JsonObject): Verdict["contrast"] {
-  const keys = Object.keys(sent).filter((key) => changeOf(sent[key], received[key]));
-  const only = (values: JsonObject) => writeJson(Object.fromEntries(keys.map((key) => [key, values[key]])));
-  return { expected: only(sent), actual: only(received) };
+  const keys = changedKeys(sent, received);
+  return { expected: writeJson(only(sent, keys)), actual: writeJson(only(received, keys)) };
+}
+
+/** A copy that is cut short, or is no JSON, may still hold these values as they were written. */
+function miscopyIn(text: string, values: JsonObject): Change | undefined {
+  const copy = parseJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
+  if (isObject(copy)) return changeIn(values, copy);
+  return Object.values(values).every((value) => text.includes(writeJson(value))) ? undefined : "other";
 }
 
 function changeIn(sent: JsonObject, received: JsonObject): Change | undefined {

@@ -167,3 +167,19 @@ describe("arguments that are trimmed in both stream modes", () => {
     expect(await verdictWith(isOuterOnly, count)).toMatchObject({ status, cause: expect.stringMatching(cause) });
   });
 });
+
+test.each([
+  ["miscopies another value", (copy) => copy.replace("港口", "港"), "warn rounded"],
+  ["stops short of the end", (copy) => copy.slice(0, -10), "warn rounded"],
+  ["miscopies the integer too", (copy) => copy.replace(/(?<="serial":)1/, "2"), "inconclusive weak-model"],
+])("a server that rounds integers, before a model that %s", async (_, miscopy, verdict) => {
+  const proxy = await vendor({
+    json(reply) {
+      eachCall((text) => JSON.stringify(JSON.parse(text)))(reply);
+      const { message } = reply.choices[0];
+      message.content &&= miscopy(message.content);
+    },
+  });
+  const { status, outcome } = await proxy.first({}, "arguments:basic");
+  expect(`${status} ${outcome}`).toBe(verdict);
+});
