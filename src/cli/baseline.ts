@@ -6,7 +6,8 @@ import type { RunComparison } from "../gate/compare.ts";
 import { comparisonMarkdown, comparisonText } from "../gate/wording.ts";
 import { exitCode, type FailOn, type News } from "../results/exit-code.ts";
 import type { Run } from "../schema/run.ts";
-import { addToJobSummary, warn } from "./publish.ts";
+import { addToJobSummary } from "./publish.ts";
+import { warn } from "./warn.ts";
 
 /** Call it before the run: a bad file must cost nothing, and the run may overwrite this one. */
 export async function readBaseline(path: string | undefined, out: string): Promise<Run | undefined> {

@@ -11,7 +11,8 @@ import { jsonLines } from "../results/stored.ts";
 import type { Run } from "../schema/run.ts";
 import { oneLine } from "../text.ts";
 import { holdToBaseline } from "./baseline.ts";
-import { publish, warn } from "./publish.ts";
+import { publish } from "./publish.ts";
+import { warn } from "./warn.ts";
 
 export interface ConcludeOptions {
   json?: boolean;

@@ -15,6 +15,7 @@ import { startProgress } from "./progress.ts";
 import { prepareOutput } from "./publish.ts";
 import { openSource, type SourceOptions } from "./source.ts";
 import { confirmCost, findTargets, type Targets } from "./targets.ts";
+import { thrownText, warn } from "./warn.ts";
 
 export interface Options extends SourceOptions, Selection, ConcludeOptions {
   hosts?: string[];
@@ -87,7 +88,12 @@ async function probe(
 async function measure({ config, planned, env }: Targets, options: Partial<RunOptions>): Promise<Run> {
   const interruption = new AbortController();
   const interrupt = () => interruption.abort();
-  process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
+  // A custom probe that throws from a timer may never end. The verdicts reached by then were paid for.
+  const crashed = (thrown: unknown) => {
+    warn(`the run was interrupted by an error that no probe caught: ${thrownText(thrown)}`);
+    interrupt();
+  };
+  process.once("SIGINT", interrupt).once("SIGTERM", interrupt).on("uncaughtException", crashed);
   const { stop, ...progress } = startProgress(planned);
   try {
     return await executeWithUpstream(config, {
@@ -98,6 +104,7 @@ async function measure({ config, planned, env }: Targets, options: Partial<RunOp
     });
   } finally {
     stop();
+    process.off("uncaughtException", crashed);
   }
 }
 

@@ -16,15 +16,13 @@ import { withLock } from "../results/lock.ts";
 import { restoreModelNames } from "../results/migrate.ts";
 import { readStored, writeStored } from "../results/stored.ts";
 import type { Result, Run } from "../schema/run.ts";
-import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
+import { warn } from "./warn.ts";
 
 export interface Published extends News {
   /** The path of the site's front page. */
   site: string;
 }
-
-export const warn = (sentence: string): void => console.error(`canary: warning: ${oneLine(sentence)}`);
 
 const frontPage = (out: string) => join(out, "site", "index.html");
 

@@ -9,7 +9,8 @@ import { readStored } from "../results/stored.ts";
 import type { Run } from "../schema/run.ts";
 import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
-import { prepareOutput, publish, rebuild, warn } from "./publish.ts";
+import { prepareOutput, publish, rebuild } from "./publish.ts";
+import { warn } from "./warn.ts";
 
 export async function run(folders: string[], { out, failOn }: { out: string; failOn: FailOn }): Promise<number> {
   if (folders.length === 0 && !existsSync(out))

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { inspect } from "node:util";
 import { builtInProbes } from "../../probes/index.ts";
 import type { Config } from "../config/config.ts";
 import { withDotEnv } from "../config/dot-env.ts";
@@ -9,10 +8,9 @@ import type { Provider } from "../config/provider.ts";
 import { splitList } from "../engine/plan.ts";
 import { isPattern, matcher } from "../pattern.ts";
 import { publicModel } from "../secrets/accounts.ts";
-import { maskKeys } from "../secrets/key-like.ts";
-import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 import { endpointAt, type TypedProvider, typedProvider, withOnlyModel } from "./typed-provider.ts";
+import { thrownText, warn } from "./warn.ts";
 
 export interface SourceOptions extends TypedProvider {
   config?: string;
@@ -30,10 +28,7 @@ export interface Source {
 export const localConfig = (): string | undefined => ["providers.yaml", "providers.yml"].find(existsSync);
 
 /** A config's probes are the user's code. A promise that one of them drops must not cost the whole run. */
-function warnOfDropped(reason: unknown): void {
-  const cause = oneLine(maskKeys(reason instanceof Error ? reason.message : inspect(reason)));
-  console.error(`canary: warning: a probe did not await a promise, which failed: ${cause}`);
-}
+const warnOfDropped = (reason: unknown) => warn(`a probe did not await a promise, which failed: ${thrownText(reason)}`);
 
 export async function readConfig(file: string): Promise<Config> {
   process.off("unhandledRejection", warnOfDropped).on("unhandledRejection", warnOfDropped);

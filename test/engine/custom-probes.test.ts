@@ -72,17 +72,27 @@ describe("a probe's mistake is its own error, and the run goes on", () => {
     expect(done.results[1].summary).toContain(message);
   });
 
-  test("a promise that it drops does not end the command", async () => {
+  async function runFromFile(run) {
     const cwd = scratch();
-    const run = 'async run() { Promise.reject(new Error("dropped")); return { outcome: "good", summary: "s" }; }';
     writeFileSync(
       join(cwd, "mine.mjs"),
       `export default { group: "custom", ...${JSON.stringify(declaration)}, ${run} };`,
     );
     const providers = { lab: { baseUrl: await simulate(), models: ["open-model"] } };
     writeFileSync(join(cwd, "providers.yaml"), JSON.stringify({ probes: ["./mine.mjs"], providers }));
-    const ended = await canary(["probe", "--probe", "mine"], { cwd });
-    expect(ended).toMatchObject({ code: 0, stderr: expect.stringContaining("dropped") });
+    return canary(["probe", "--probe", "mine,parallel-calls:basic", "--json"], { cwd });
+  }
+
+  test("a promise that it drops does not end the command", async () => {
+    const run = 'async run() { Promise.reject(new Error("dropped")); return { outcome: "good", summary: "s" }; }';
+    expect(await runFromFile(run)).toMatchObject({ code: 0, stderr: expect.stringContaining("dropped") });
+  });
+
+  test("an error from its timer interrupts the command, and loses no verdict", async () => {
+    const run = 'passive: true, run: () => new Promise(() => setTimeout(() => { throw new Error("late"); }))';
+    const { code, stdout, stderr } = await runFromFile(run);
+    expect([code, verdicts(JSON.parse(stdout))]).toEqual([130, { "parallel-calls": "pass parallel" }]);
+    expect(stderr).toContain("no probe caught: late");
   });
 });
 
