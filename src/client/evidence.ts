@@ -1,7 +1,7 @@
 // What is kept of a fault: the reply that canary sent, the request that came back, and the vendor's answer to it.
 
 import type { Evidence, Transcript } from "../schema/run.ts";
-import { every, type Message, type Observed, type Output, type Part } from "../simulator/index.ts";
+import { answerText, every, type Message, type Output, type Part } from "../simulator/index.ts";
 import { clip } from "../text.ts";
 import type { Fault } from "./fault.ts";
 import { prompt } from "./scenarios.ts";
@@ -14,10 +14,10 @@ export function evidenceOf({ round, source, path, sent, returned }: Fault): Evid
       curl: "",
       status: round.sent.status,
       answer: round.refusal?.message ?? said(round.reply?.parts ?? []),
-      reply: written(round),
+      reply: answerText(round),
     },
     contrast: { expected: `What canary sent: ${sent}`, actual: `${path ? `At ${path}: ` : ""}${clip(returned, 400)}` },
-    earlierReply: written(source),
+    earlierReply: answerText(source),
     setup: {},
   };
 }
@@ -29,11 +29,6 @@ const longestKept = 200;
 function withoutProse(name: string, value: unknown): unknown {
   const isProse = typeof value === "string" && value.length > longestKept && !/signature|encrypted/i.test(name);
   return isProse ? `[${value.length} characters left out]` : value;
-}
-
-function written({ sent: { body, events } }: Observed): string {
-  if (!events) return JSON.stringify(body, null, 2);
-  return events.map(({ name, data }) => `${name ? `event: ${name}\n` : ""}data: ${JSON.stringify(data)}\n`).join("\n");
 }
 
 function lineOf(part: Output): string {

@@ -5,7 +5,7 @@ import { stripVTControlCharacters } from "node:util";
 import { presets } from "../config/presets.ts";
 import { catalogue } from "../defects/index.ts";
 import { defectTexts } from "../results/defects.ts";
-import { type Result, type Run, runSchemas, schemaVersion } from "../schema/run.ts";
+import { type Result, type Run, runSchemas, schemaVersion, timeNow } from "../schema/run.ts";
 import { type Simulator, startSimulator } from "../simulator/index.ts";
 import { oneLine } from "../text.ts";
 import { keyMasker } from "./environment.ts";
@@ -36,7 +36,7 @@ interface Played extends ScenarioJudgement {
 }
 
 export async function testClient(test: ClientTest): Promise<Run> {
-  const startedAt = new Date().toISOString().replace(/\.\d+Z$/, "Z");
+  const startedAt = timeNow();
   const simulator = await startSimulator({
     port: test.port,
     script: () => ({ text: "This is no scenario's address." }),

@@ -5,7 +5,7 @@ import { catalogueFor } from "../defects/index.ts";
 import { groupBy } from "../group.ts";
 import { defectTexts } from "../results/defects.ts";
 import type { Measured, Standing } from "../results/standing.ts";
-import { type Result, type Run, schemaVersion, type TargetId } from "../schema/run.ts";
+import { type Result, type Run, schemaVersion, type TargetId, timeNow } from "../schema/run.ts";
 import { publicModel } from "../secrets/accounts.ts";
 import { Network, type NetworkOptions } from "../transport/network.ts";
 import type { Upstream } from "../transport/upstream.ts";
@@ -28,7 +28,7 @@ const providersAtOnce = 32;
 
 /** `upstream` is served at the config's `simulateUpstream`, if it has one. */
 export async function execute(config: Config, options: RunOptions, upstream?: Upstream): Promise<Run> {
-  const startedAt = new Date().toISOString().replace(/\.\d+Z$/, "Z");
+  const startedAt = timeNow();
   const planned = plan(config, options);
   const network = new Network(config.providers, options, upstream);
   const setting = {

@@ -1,6 +1,7 @@
 // The one comparison behind `--baseline` and `canary diff`: by defect, what is new, fixed, or no longer decided.
 
 import { groupsOf, isDecided, type Some } from "../report/cases.ts";
+import { defectText } from "../report/findings.ts";
 import { wasMeasured } from "../results/exit-code.ts";
 import { isSameReading } from "../results/standing.ts";
 import { type DefectText, gravityOf, isProblem, type Result, type Run, type TargetId } from "../schema/run.ts";
@@ -47,7 +48,7 @@ export function compare(old: Run, run: Run, pairing: TargetPairs = pairTargets(o
       differencesOn(before?.results ?? [], now.results).map(({ defect, ...rest }) => ({
         ...rest,
         target: now.id,
-        defect: defect === undefined ? undefined : (defects.get(defect) ?? undescribed(defect)),
+        defect: defect === undefined ? undefined : defectText(defect, { defects }),
       })),
     )
     .sort((a, b) => Number(b.regression) - Number(a.regression) || kinds.indexOf(a.kind) - kinds.indexOf(b.kind));
@@ -65,8 +66,6 @@ export function markedBy({ run, differences }: RunComparison): Run {
   });
   return { ...run, results };
 }
-
-const undescribed = (id: string): DefectText => ({ id, title: id, severity: "low", impact: "" });
 
 function differencesOn(earlier: Result[], results: Result[]) {
   const byCase = new Map(earlier.map((result) => [caseIn(result), result]));

@@ -1,6 +1,7 @@
 // A comparison for the terminal, a pull request, and programs.
 
 import { groupsOf, type Some } from "../report/cases.ts";
+import { titleOf } from "../report/findings.ts";
 import { fitForTracker, list, paragraphs, prose, unlinked } from "../report/markdown-syntax.ts";
 import { hanging } from "../report/terminal.ts";
 import * as say from "../report/wording.ts";
@@ -45,11 +46,9 @@ function subjectOf(alike: Some<DefectDifference>, { probes }: Run): string {
   const count = plural(alike.flatMap((each) => each.cases).length, "case");
   if (!defect) return count;
   if (kind === "undecided" && !before?.defect) return `${count} blocked by ${defect.id}`;
-  const { status, probe, outcome } = now.defect ? now : (before ?? now);
-  if (status === "fail") return `${defect.id} (${defect.severity}): ${defect.title}`;
-  // The defect's title may accuse, which a `warn` must not.
-  const title = probes.find(({ id }) => id === probe)?.outcomes[outcome]?.title;
-  return `${defect.id} (warn)${title ? `: ${title}` : ""}`;
+  const shown = now.defect ? now : (before ?? now);
+  const probe = probes.find(({ id }) => id === shown.probe);
+  return `${defect.id} (${shown.status === "fail" ? defect.severity : "warn"}): ${titleOf(shown, defect, probe)}`;
 }
 
 const reading = (result: Result | undefined) => (result ? `${result.status} (${result.outcome})` : "not run");

@@ -29,10 +29,10 @@ export const byTarget = (cases: DatedCase[]): Some<DatedCase>[] => groupsOf(case
 export const earliest = (times: string[]): string => times.reduce((a, b) => (isBefore(b, a) ? b : a));
 export const latest = (times: string[]): string => times.reduce((a, b) => (isBefore(a, b) ? b : a));
 
-export const gravity: Status[] = ["fail", "warn", "error", "inconclusive", "pass", "untestable", "skipped"];
+export const statusesWorstFirst: Status[] = ["fail", "warn", "error", "inconclusive", "pass", "untestable", "skipped"];
 
 /** Among equals, a current verdict comes before an old one. */
-const rank = ({ result, old }: DatedCase) => gravity.indexOf(result.status) * 2 + Number(old);
+const rank = ({ result, old }: DatedCase) => statusesWorstFirst.indexOf(result.status) * 2 + Number(old);
 
 export const worstFirst = (cases: DatedCase[]): DatedCase[] => cases.toSorted((a, b) => rank(a) - rank(b));
 
@@ -62,5 +62,8 @@ export function gapsIn(cases: DatedCase[]): Gap[] {
       const { status, outcome, summary } = lastAttempt(alike[0]);
       return { status, outcome, summary, cases: alike };
     })
-    .sort((a, b) => gravity.indexOf(a.status) - gravity.indexOf(b.status) || b.cases.length - a.cases.length);
+    .sort(
+      (a, b) =>
+        statusesWorstFirst.indexOf(a.status) - statusesWorstFirst.indexOf(b.status) || b.cases.length - a.cases.length,
+    );
 }

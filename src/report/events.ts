@@ -3,7 +3,7 @@
 import type { Change } from "../results/changes.ts";
 import { severities } from "../schema/run.ts";
 import { groupsOf, type Some } from "./cases.ts";
-import { defectText, type Texts } from "./findings.ts";
+import { defectText, type Texts, titleOf } from "./findings.ts";
 import { findingPath, providerPath } from "./paths.ts";
 
 export interface Event extends Pick<Change, "at" | "kind" | "defect"> {
@@ -23,11 +23,11 @@ export function eventsIn(all: Change[], texts: Texts): Event[] {
   return groupsOf(all, keyOf)
     .map((changes): Event => {
       const { at, kind, defect, probe, from, to } = changes[0];
-      const outcomes = texts.probes.get(probe)?.outcomes;
-      // As in a finding, a `warn` goes by its outcome's title.
-      const fault = kind === "fixed" && from ? from : to;
-      const ofOutcome = outcomes?.[fault.outcome]?.title ?? `${probe}: ${fault.outcome}`;
-      const title = defect && fault.status !== "warn" ? defectText(defect, texts).title : ofOutcome;
+      const declared = texts.probes.get(probe);
+      const reading = kind === "fixed" && from ? from : to;
+      const title = defect
+        ? titleOf(reading, defectText(defect, texts), declared)
+        : (declared?.outcomes[to.outcome]?.title ?? `${probe}: ${to.outcome}`);
       return { key: keyOf(changes[0]), at, kind, defect, title, changes };
     })
     .sort((a, b) => Date.parse(b.at) - Date.parse(a.at) || rank(a) - rank(b));

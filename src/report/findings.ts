@@ -1,7 +1,7 @@
 // One defect is one finding, however many probes, variants and targets show it.
 
 import { groupBy } from "../group.ts";
-import { type CaseId, targetKey } from "../results/history.ts";
+import { type CaseId, type Reading, targetKey } from "../results/history.ts";
 import { type DefectText, isProblem, type ProbeText, type Result, type Severity, severities } from "../schema/run.ts";
 import { byTarget, type DatedCase, earliest, lastAttempt, latest, type Some, worstFirst } from "./cases.ts";
 
@@ -31,27 +31,31 @@ export function findingsOf(cases: DatedCase[], texts: Texts): Finding[] {
   const blocked = groupBy(cases, (known) => lastAttempt(known).blockedByDefect);
   return [...groupBy(problems, ({ result }) => defectIn(result))]
     .map(([id, shown]) => finding(defectText(id, texts), shown as Some<DatedCase>, blocked.get(id) ?? [], texts))
-    .sort((a, b) => graveness(b) - graveness(a));
+    .sort((a, b) => severityRank(b) - severityRank(a));
 }
 
 export const defectIn = ({ defect, probe }: Pick<Result, "defect" | "probe">): string => defect ?? probe;
 
-export const defectText = (id: string, { defects }: Texts): DefectText =>
+export const defectText = (id: string, { defects }: Pick<Texts, "defects">): DefectText =>
   defects.get(id) ?? { id, title: id, severity: "low", impact: "" };
 
+/** The defect's title may accuse, which a `warn` must not, so that goes by its outcome's. */
+export function titleOf({ status, outcome }: Reading, defect: DefectText, probe: ProbeText | undefined): string {
+  return status === "warn" ? (probe?.outcomes[outcome]?.title ?? defect.title) : defect.title;
+}
+
 /** Higher is worse. A `warn` is below every `fail`, and no finding is below that. */
-export function graveness(finding: Finding | undefined): number {
+export function severityRank(finding: Finding | undefined): number {
   if (!finding) return 0;
   return finding.status === "warn" ? 1 : 1 + severities.length - severities.indexOf(finding.severity);
 }
 
 function finding(defect: DefectText, cases: Some<DatedCase>, blocked: DatedCase[], { probes }: Texts): Finding {
-  const { status, probe, outcome } = cases[0].result;
-  const fails = status === "fail";
+  const { result } = cases[0];
+  const fails = result.status === "fail";
   return {
     defect,
-    // The defect's title may accuse, which a `warn` must not.
-    title: fails ? defect.title : (probes.get(probe)?.outcomes[outcome]?.title ?? defect.title),
+    title: titleOf(result, defect, probes.get(result.probe)),
     status: fails ? "fail" : "warn",
     severity: fails ? defect.severity : "low",
     firstSeen: earliest(cases.map((known) => known.firstSeen)),

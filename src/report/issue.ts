@@ -5,13 +5,14 @@ import { type Evidence, isOfClient, type Result } from "../schema/run.ts";
 import { clip } from "../text.ts";
 import type { DatedCase } from "./cases.ts";
 import { contrastOf, differenceOf, replyFacts, upstreamMessages } from "./evidence.ts";
-import type { Finding } from "./findings.ts";
+import { type Finding, titleOf } from "./findings.ts";
 import { notices } from "./markdown.ts";
 import { block, fitForTracker, list, paragraphs, prose, section, text, unlinked } from "./markdown-syntax.ts";
 import type { Report } from "./model.ts";
 import { issuePath } from "./paths.ts";
 import { commandsFor, curlLine, variablesComment } from "./repro.ts";
 import * as say from "./wording.ts";
+import { isDependable } from "./workarounds.ts";
 
 /** In characters. Together they stay within what a tracker takes. */
 const longest = { line: 1500, request: 20_000, message: 5000, difference: 4000 };
@@ -28,10 +29,9 @@ export function issueFiles(report: Report, finding: Finding, known: DatedCase): 
 function issueMarkdown(report: Report, { defect }: Finding, known: DatedCase, evidence: Evidence): string {
   const { result } = known;
   const probe = report.probes.get(result.probe);
-  // The defect's title may accuse, which a `warn` must not.
-  const title = result.status === "fail" ? defect.title : (probe?.outcomes[result.outcome]?.title ?? defect.title);
+  const title = titleOf(result, defect, probe);
   const contrast = contrastOf(result, probe);
-  const workarounds = result.remedies.filter(({ worked, tries }) => worked && !tries?.wrong);
+  const workarounds = result.remedies.filter(isDependable);
   const sources = (defect.references ?? []).map(({ title, url }) => `[${text(title)}](${encodeURI(url)})`);
   const parts = [
     `# ${line(`${title} (${say.targetName(result)})`)}`,

@@ -5,7 +5,7 @@ import type { Run } from "../schema/run.ts";
 import { plural } from "../text.ts";
 import { applies, gapsIn, groupsOf } from "./cases.ts";
 import type { Coverage } from "./coverage.ts";
-import { type Finding, findingsOf, graveness, reachOf, type Texts } from "./findings.ts";
+import { type Finding, findingsOf, reachOf, severityRank, type Texts } from "./findings.ts";
 import type { Row } from "./model.ts";
 import { modelNamer } from "./same-model.ts";
 import { day, gapReason } from "./wording.ts";
@@ -52,7 +52,7 @@ function rank(rows: Row[], texts: Texts): RankedHost[] {
 /** By the worst defect, then by the next. */
 function compare(a: Row, b: Row): number {
   const longer = a.findings.length > b.findings.length ? a : b;
-  const differences = longer.findings.map((_, at) => graveness(a.findings[at]) - graveness(b.findings[at]));
+  const differences = longer.findings.map((_, at) => severityRank(a.findings[at]) - severityRank(b.findings[at]));
   return differences.find(Boolean) ?? 0;
 }
 

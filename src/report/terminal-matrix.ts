@@ -3,7 +3,7 @@ import chalk from "chalk";
 import { targetKey } from "../results/history.ts";
 import type { Result, Run, Status } from "../schema/run.ts";
 import { clip, oneLine } from "../text.ts";
-import { gravity, groupsOf, type Some } from "./cases.ts";
+import { groupsOf, type Some, statusesWorstFirst } from "./cases.ts";
 import * as say from "./wording.ts";
 
 export const width = 80;
@@ -20,7 +20,7 @@ const looks: Record<Status, { mark: string; paint(text: string): string }> = {
 export const painted = (status: Status, text: string = status): string => looks[status].paint(text);
 
 const gravest = (results: Result[]) =>
-  results.toSorted((a, b) => gravity.indexOf(a.status) - gravity.indexOf(b.status))[0];
+  results.toSorted((a, b) => statusesWorstFirst.indexOf(a.status) - statusesWorstFirst.indexOf(b.status))[0];
 
 const targetName = (result: Result): string => oneLine(say.targetName(result));
 
@@ -57,7 +57,7 @@ function byProbe({ probes, results }: Run, targets: Some<Result>[]): string {
     clip(`${targets.length > 1 ? `${at + 1}`.padEnd(3) : ""}${targetName(first)}`, width),
   );
   const head = ["probe", ...targets.map((_, at) => (targets.length > 1 ? `${at + 1}` : "verdict"))];
-  const legend = gravity.map((status) => `${painted(status, looks[status].mark)} ${status}`).join("  ");
+  const legend = statusesWorstFirst.map((status) => `${painted(status, looks[status].mark)} ${status}`).join("  ");
   return [names.join("\n"), table(head, rows), ...(targets.length > 3 ? [legend] : [])].join("\n\n");
 }
 

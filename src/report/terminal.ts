@@ -4,7 +4,7 @@ import chalk from "chalk";
 import { barelyDecided } from "../results/gaps.ts";
 import type { Result, Run } from "../schema/run.ts";
 import { clip, oneLine, plural } from "../text.ts";
-import { type DatedCase, type Gap, gapsIn, gravity, groupsOf } from "./cases.ts";
+import { type DatedCase, type Gap, gapsIn, groupsOf, statusesWorstFirst } from "./cases.ts";
 import { type Report, type ReportedFinding, reportOfRun } from "./model.ts";
 import type { RankedHost, Ranking } from "./ranking.ts";
 import { matrix, painted, width } from "./terminal-matrix.ts";
@@ -151,7 +151,10 @@ function totals({ results, usage }: Run, { findings, rows }: Report, verbose: bo
 }
 
 export function statusCounts(results: Result[]): string {
-  const counts = gravity.map((status) => [results.filter((result) => result.status === status).length, status]);
+  const counts = statusesWorstFirst.map((status) => [
+    results.filter((result) => result.status === status).length,
+    status,
+  ]);
   return counts.flatMap(([count, status]) => (count ? [`${count} ${status}`] : [])).join(", ");
 }
 

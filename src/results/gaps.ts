@@ -1,7 +1,7 @@
 // What keeps a green run from being a promise: things that should have been measured and were not, and wrong clocks.
 
 import { groupBy } from "../group.ts";
-import { isProblem, type Run } from "../schema/run.ts";
+import { isProblem, type Run, timeNow } from "../schema/run.ts";
 import { UsageError } from "../usage-error.ts";
 import { caseKey, type History, isBefore, targetKey } from "./history.ts";
 import { withStoredTargets } from "./unlisted.ts";
@@ -54,7 +54,7 @@ const leewayMs = 10 * 60_000;
 export function refuseFutureDate(file: string, dates: string[], advice: string): void {
   const future = dates.find((date) => Date.parse(date) > Date.now() + leewayMs);
   if (!future) return;
-  const now = new Date().toISOString().replace(/\.\d+Z$/, "Z");
+  const now = timeNow();
   throw new UsageError(
     `${file} has a run dated ${future}, in the future: this machine's clock says ${now}. Nothing was changed. If this clock is wrong, set it. Otherwise ${advice}.`,
   );

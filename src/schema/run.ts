@@ -13,6 +13,7 @@ export type Severity = (typeof severities)[number];
 /** Says what something is. It is never scrubbed, since history matches by it, so it must not come from a reply. */
 export const id = z.string();
 export const time = z.iso.datetime({ offset: true });
+export const timeNow = (): string => new Date().toISOString().replace(/\.\d+Z$/, "Z");
 export const flag = z.boolean().optional();
 export const status = z.enum(statuses);
 export const tally = z.object({ total: z.number(), wrong: z.number() });

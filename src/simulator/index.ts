@@ -14,6 +14,7 @@ import { wires } from "./wire/index.ts";
 export * from "./conversation.ts";
 export { type Behaviour, claudeThinks } from "./families.ts";
 export { faults } from "./faults/index.ts";
+export { answerText } from "./log.ts";
 export { isNamed } from "./model/permission.ts";
 export { type Profile, type ProfileName, profiles } from "./profiles.ts";
 export { Refusal } from "./refusal.ts";

@@ -3,6 +3,7 @@ import { oneLine } from "../text.ts";
 import { UsageError } from "../usage-error.ts";
 import { readJson, writeJson } from "./json.ts";
 import type { Observed } from "./settings.ts";
+import { serverSentEvents } from "./wire/streaming.ts";
 
 /** An observer that appends each exchange to a file, as one line of JSON. */
 export function logTo(file: string): (observed: Observed) => void {
@@ -13,6 +14,10 @@ export function logTo(file: string): (observed: Observed) => void {
     appendFileSync(descriptor, `${writeJson(entry)}\n`);
   };
 }
+
+/** What went back, as a reader would see it on the wire. A binary stream is written as events too. */
+export const answerText = ({ sent: { body, events } }: Observed): string =>
+  events ? serverSentEvents(events).chunks.join("") : writeJson(body);
 
 function open(file: string): number {
   try {

@@ -2,8 +2,7 @@ import type { Edit } from "../conversation/edits.ts";
 import type { Hop, Relay } from "../conversation/relay.ts";
 import { dialects } from "../dialects/index.ts";
 import { prepare } from "../dialects/prepare.ts";
-import type { Reply } from "../simulator/index.ts";
-import { writeJson } from "../simulator/json.ts";
+import { answerText, type Reply } from "../simulator/index.ts";
 import type { Attempt } from "../transport/sender.ts";
 import type { Addressed } from "../transport/upstream.ts";
 import type { Arrival } from "./junction.ts";
@@ -68,12 +67,12 @@ function routeOf({ dialect, path, request, body, caller }: Arrival): string {
   ]);
 }
 
-function hopOf({ path, request, text, sent: { status, body, events } }: Arrival): Hop {
-  const stream = events?.map(({ name, data }) => `${name ? `event: ${name}\n` : ""}data: ${writeJson(data)}\n`);
+function hopOf(arrival: Arrival): Hop {
+  const { path, request, text, sent } = arrival;
   return {
     path: publicPath(path, request?.model),
     request: publicBody(text),
-    status,
-    reply: stream?.join("\n") ?? writeJson(body),
+    status: sent.status,
+    reply: answerText(arrival),
   };
 }

@@ -371,3 +371,11 @@ test("a run with a simulated upstream is not held to verdicts from before a real
   const standing = (peer) => standingsIn(history, peer)(run.results[0])?.status;
   expect([standing(undefined), standing("upstream")]).toEqual(["fail", undefined]);
 });
+
+test("the upstream's reply is kept with its numbers as they were sent", async () => {
+  const { baseUrl, port } = await startGateway();
+  const replies = [];
+  const onExchange = ({ relay }) => replies.push(relay.hops[0].reply);
+  await probe({ baseUrl, dialect: "anthropic" }, { simulateUpstream: port, probe: ["arguments:basic"], onExchange });
+  expect(replies.join()).toMatch(/"serial":\d{19},/);
+});

@@ -1,5 +1,6 @@
 import type { DialectId } from "../../dialects/index.ts";
 import type { Block, Outline, OutlineEntry, SignatureRules, Traits } from "../../dialects/outline.ts";
+import { groupBy } from "../../group.ts";
 
 /** One reply of the model, with the results that answer it. */
 export interface ModelStep {
@@ -48,7 +49,7 @@ export interface PairedHistory extends SentRequest {
   surplus: { result: SentResult; repeats?: Answer }[];
 }
 
-const has = (entry: OutlineEntry | undefined, kind: Block["kind"]) =>
+export const holds = (entry: OutlineEntry | undefined, kind: Block["kind"]) =>
   entry?.blocks.some((block) => block.kind === kind);
 
 /** Groups entries into steps and pairs results with calls. */
@@ -56,14 +57,14 @@ export function readHistory(request: SentRequest): PairedHistory {
   const { entries, traits } = request;
   const history: PairedHistory = { ...request, steps: [], surplus: [] };
   // Text that travels beside results does not start a turn.
-  const turnStart = entries.findLastIndex((entry) => entry.role === "user" && !has(entry, "result"));
+  const turnStart = entries.findLastIndex((entry) => entry.role === "user" && !holds(entry, "result"));
   const pairing = new HistoryPairer(history);
   let step: ModelStep | undefined;
   let follows: ModelStep | undefined;
 
   for (const [index, entry] of entries.entries()) {
-    if (entry.role === "assistant" || has(entry, "call")) {
-      const joins = traits.neighbours !== "separate" || (has(entry, "call") && has(entries[index - 1], "call"));
+    if (entry.role === "assistant" || holds(entry, "call")) {
+      const joins = traits.neighbours !== "separate" || (holds(entry, "call") && holds(entries[index - 1], "call"));
       if (!step || step.end !== index - 1 || !joins) {
         pairing.settle(step);
         step = { entries: [], end: index, blocks: [], calls: [], answers: [], current: index > turnStart };
@@ -76,7 +77,7 @@ export function readHistory(request: SentRequest): PairedHistory {
         step.blocks.push(block);
         if (block.kind === "call") step.calls.push({ block, step, order: step.calls.length });
       }
-    } else if (!has(entry, "result")) follows = undefined;
+    } else if (!holds(entry, "result")) follows = undefined;
     for (const block of entry.blocks) if (block.kind === "result") pairing.add({ block, entry, index, follows });
   }
   pairing.settle(step);
@@ -148,11 +149,5 @@ class HistoryPairer {
   }
 }
 
-function queues(calls: SentCall[], keyOf: (block: Block) => string | undefined): Map<string | undefined, SentCall[]> {
-  const groups = new Map<string | undefined, SentCall[]>();
-  for (const call of calls.toReversed()) {
-    const key = keyOf(call.block);
-    if (!groups.get(key)?.push(call)) groups.set(key, [call]);
-  }
-  return groups;
-}
+const queues = (calls: SentCall[], keyOf: (block: Block) => string | undefined) =>
+  groupBy(calls.toReversed(), ({ block }) => keyOf(block));

@@ -1,14 +1,11 @@
 // Rules that only some vendors enforce. `vendors.ts` says which.
 import type { Block, IdFormat, OutlineEntry } from "../../../dialects/outline.ts";
-import type { ModelStep, PairedHistory } from "../history.ts";
+import { holds, type ModelStep, type PairedHistory } from "../history.ts";
 import { checkIdFormat } from "./pairing.ts";
 import { describe, quote, remove, type Violation } from "./violation.ts";
 
 /** `who` is the vendor's name, to begin a sentence with. */
 type Check = (history: PairedHistory, who: string) => Iterable<Violation>;
-
-const holds = (entry: OutlineEntry | undefined, kind: Block["kind"]) =>
-  entry?.blocks.some((block) => block.kind === kind);
 
 const idsOf = (format: IdFormat): Check =>
   function* ({ steps, traits }, who) {
