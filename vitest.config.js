@@ -19,6 +19,8 @@ export default defineConfig({
           include: ["test/**/*.test.ts"],
           exclude: heavy.map((name) => `test/${name}/**`),
           testTimeout: minutes,
+          // Loading the source afresh for each file would take a sixth of the time. Tests undo their own mocks.
+          isolate: false,
         },
       },
       ...heavy.map((name) => ({

@@ -1,21 +1,11 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { canary, finished, scratch, startCanary } from "../support/cli.ts";
+import { canary, files, finished, project, scratch, startCanary } from "../support/cli.ts";
 import { simulate, verdicts } from "../support/probing.ts";
 import { forward, relay, reply, serve } from "../support/servers.ts";
 
-function project(providers) {
-  const cwd = scratch();
-  writeFileSync(join(cwd, "providers.yaml"), JSON.stringify({ providers }));
-  return cwd;
-}
-
 const latest = (cwd, out = "reports") => JSON.parse(readFileSync(join(cwd, out, "latest.json"), "utf8"));
-const files = (folder) =>
-  readdirSync(folder, { recursive: true })
-    .map((name) => join(folder, name))
-    .filter((path) => statSync(path).isFile());
 const pairing = ["probe", "--probe", "tool-order"];
 
 test("the demo shows each published case and signature outcome, marked as simulated, within 80 columns", async () => {

@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, renameSync, statSync } from "node:fs";
+import { existsSync, readFileSync, renameSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { commandEnvironment } from "../../src/client/environment.ts";
-import { canary, finished, scratch, startCanary } from "../support/cli.ts";
+import { canary, files, finished, scratch, startCanary } from "../support/cli.ts";
 import { problems } from "./support.ts";
 
 const harness = [process.execPath, join(import.meta.dirname, "harness.js")];
@@ -72,8 +72,7 @@ test("no request ends the run, with no shell and no key in or out", async () => 
   expect(later).toEqual([]);
   expect(only.args).toEqual(habits);
   expect(JSON.stringify(only.env)).not.toMatch(/plainly|deepseek\.example/);
-  const files = readdirSync(join(cwd, "reports"), { recursive: true }).map((name) => join(cwd, "reports", name));
-  const written = files.flatMap((file) => (statSync(file).isFile() ? read(file) : []));
+  const written = files(join(cwd, "reports")).map((file) => read(file));
   expect([stdout, stderr, ...written].join()).not.toContain(key);
 });
 

@@ -67,48 +67,26 @@ describe("tool-order", () => {
 });
 
 describe("a value that cannot be guessed", () => {
-  const unguessable = (trialMisses, controlMisses) =>
-    rates(4000, async (random) => {
+  /** The share of runs that fail. Trials and controls miss at a rate for each of the two openings. */
+  async function failRate(trialMisses, controlMisses) {
+    const { fail } = await rates(4000, async (random) => {
       const sample = (misses) => async (which) => ({
         exchange: { conversation: { messages: [which] }, served: {} },
-        wrong: random.chance(misses(which)) ? "lost" : undefined,
+        wrong: random.chance(misses[which]) ? "lost" : undefined,
       });
-      return (await compare({ trials: 1 }, { trial: sample(trialMisses), control: sample(controlMisses) })).fault
-        ? "fail"
-        : "pass";
+      const { fault } = await compare({ trials: 1 }, { trial: sample(trialMisses), control: sample(controlMisses) });
+      return fault ? "fail" : "pass";
     });
+    return fail;
+  }
 
-  test.each([0.2, 0.35, 0.5])("noise of %d fails at most 1 time in 1,000", async (noise) => {
-    expect(
-      (
-        await unguessable(
-          () => noise,
-          () => noise,
-        )
-      ).fail,
-    ).toBeLessThanOrEqual(1 / 1000);
-  });
+  test.each([0.2, 0.35, 0.5])("noise of %d fails at most 1 time in 1,000", async (noise) =>
+    expect(await failRate([noise, noise], [noise, noise])).toBeLessThanOrEqual(1 / 1000),
+  );
 
-  test("a steady loss is caught", async () =>
-    expect(
-      (
-        await unguessable(
-          () => 1,
-          () => 0,
-        )
-      ).fail,
-    ).toBe(1));
+  test("a steady loss is caught", async () => expect(await failRate([1, 1], [0, 0])).toBe(1));
 
-  test("misses on one opening alone never fail", async () => {
-    expect(
-      (
-        await unguessable(
-          (which) => 1 - which,
-          () => 0,
-        )
-      ).fail,
-    ).toBe(0);
-  });
+  test("misses on one opening alone never fail", async () => expect(await failRate([1, 0], [0, 0])).toBe(0));
 });
 
 test("Fisher's test gives the textbook values", () => {

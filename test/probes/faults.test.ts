@@ -64,7 +64,6 @@ const table = {
   "drop-sibling-text": [["sibling-text dropped"]],
   "drop-text-beside-results": [["sibling-text dropped"], [gemini, anthropic, converse]],
   "truncate-input": [["long-input truncated"]],
-  // Interactions has one system text, so there is no second one to lose.
   "dedupe-results": [["long-input shortened"]],
   "dedent-results": [["long-input shortened"]],
   "strip-result-comments": [["long-input truncated"]],
@@ -87,6 +86,7 @@ const table = {
   "unsupported-keywords": [["schema-keywords refused-openly"]],
   "drop-schema-const": [["schema-keywords const-lost"]],
   "drop-versioned-schemas": [["schema-keywords schema-lost"]],
+  // Interactions has one system text, so there is no second one to lose.
   "drop-system": [["system-messages dropped"], [chat, responses, gemini, anthropic, converse]],
   "ignore-tool-choice": [["tool-choice ignored"]],
   "ignore-parallel-switch": [["tool-choice ignored"], [chat, responses, anthropic], "open-model"],

@@ -1,25 +1,14 @@
 import { execFile } from "node:child_process";
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { runProbes } from "../../src/index.ts";
-import { canary, scratch } from "../support/cli.ts";
+import { canary, files, project, scratch } from "../support/cli.ts";
 import { simulate } from "../support/probing.ts";
 import { forward, relay, reply, serve } from "../support/servers.ts";
 import { everyPlace, places } from "./places.ts";
-
-const files = (folder) =>
-  readdirSync(folder, { recursive: true })
-    .map((name) => join(folder, name))
-    .filter((path) => statSync(path).isFile());
-
-function project(providers) {
-  const cwd = scratch();
-  writeFileSync(join(cwd, "providers.yaml"), JSON.stringify({ providers }));
-  return cwd;
-}
 
 /** Swaps results and repeats each request in its reply. The model "absent" gets a 404 that does so too. */
 async function echoing() {

@@ -1,8 +1,7 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Random } from "../../src/simulator/random.ts";
-import { canary, scratch } from "../support/cli.ts";
+import { canary, files, project } from "../support/cli.ts";
 import { signingModels, simulate } from "../support/probing.ts";
 import { forward, reply, serve } from "../support/servers.ts";
 
@@ -58,8 +57,7 @@ test("10,000 requests through a faulty network give no crash, hang, accusation o
       providers[`${dialect}-${copy}`] = { dialect, baseUrl, models, apiKeyEnv: "KEY", timeout: 3 };
     }
   }
-  const cwd = scratch();
-  writeFileSync(join(cwd, "providers.yaml"), JSON.stringify({ providers }));
+  const cwd = project(providers);
 
   const { code, stdout, stderr } = await canary(["probe", "--json"], { cwd, env: { KEY: key } });
   const { usage, results } = JSON.parse(stdout);
@@ -74,7 +72,6 @@ test("10,000 requests through a faulty network give no crash, hang, accusation o
   expect(results.filter(({ outcome }) => outcome === "probe-crashed")).toEqual([]);
   expect(results.filter(({ status }) => status === "pass").length).toBeGreaterThan(results.length / 2);
 
-  const paths = readdirSync(cwd, { recursive: true }).map((name) => join(cwd, name));
-  const written = paths.filter((path) => statSync(path).isFile()).map((path) => readFileSync(path, "utf8"));
+  const written = files(cwd).map((path) => readFileSync(path, "utf8"));
   expect([stdout, stderr, ...written].filter((text) => text.includes(key.slice(8)))).toEqual([]);
 });

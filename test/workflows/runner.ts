@@ -1,9 +1,8 @@
 // Just enough of a CI runner to execute the shell steps of our workflows on this machine.
 import { execFileSync, spawn } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { finished, scratch } from "../support/cli.ts";
+import { cache, finished, scratch } from "../support/cli.ts";
 
 /** What git and npm need, and no provider's key. */
 const needed = /^(PATH|HOME|npm_config_(registry|userconfig|cache)|NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i;
@@ -53,7 +52,7 @@ function holds(condition, cwd) {
 
 /** With shellcheck beside it, which it runs on every script. Installed from conda-forge unless it is on the PATH. */
 export function actionlint(cwd) {
-  const prefix = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "canary-test", "actionlint");
+  const prefix = join(cache, "actionlint");
   const folders = [join(prefix, "bin"), ...process.env.PATH.split(delimiter)];
   if (!folders.some((folder) => existsSync(join(folder, "actionlint"))))
     execFileSync("micromamba", ["create", "-qy", "-p", prefix, "-c", "conda-forge", "actionlint", "shellcheck"]);

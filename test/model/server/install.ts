@@ -1,12 +1,11 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { cache } from "../../support/cli.ts";
 
 const run = promisify(execFile);
-const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "canary-test");
 
 /** The path of something in the cache, made first if it is not there. */
 async function cached(name, make) {

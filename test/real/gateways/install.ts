@@ -1,11 +1,9 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-
-const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "canary-test");
+import { cache } from "../../support/cli.ts";
 
 export const run = (command, args) => promisify(execFile)(command, args, { maxBuffer: 2 ** 26 });
 
