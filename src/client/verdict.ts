@@ -58,7 +58,7 @@ function accusation(worst: Fault, others: Fault[]): ClientVerdict {
 }
 
 function consequence({ outcome, effect, round: { refusal } }: Fault): string {
-  if (outcome !== "refused") return effect ? `The vendor tolerates that, and ${effect}.` : "";
+  if (outcome !== "refused") return effect ? `The vendor accepts the request, and ${effect}.` : "";
   if (!refusal) return "The vendor refuses that with a 400.";
   return `The vendor answers ${refusal.status}: "${clip(refusal.message, 200)}"`;
 }

@@ -9,7 +9,7 @@ import { type Report, type ReportedFinding, reportOfRun } from "./model.ts";
 import type { RankedHost, Ranking } from "./ranking.ts";
 import { matrix, painted, width } from "./terminal-matrix.ts";
 import * as say from "./wording.ts";
-import { bestWorkaround } from "./workarounds.ts";
+import { bestWorkaround, noWorkaround } from "./workarounds.ts";
 
 /** With more findings than this on several targets, each gets a line or two, so that the answer stays on the screen. */
 const mostInDetail = 4;
@@ -79,7 +79,7 @@ function findingInDetail(finding: ReportedFinding): string {
     say.caseList(cases) !== defect.id && `Seen in: ${say.caseList(cases)}.`,
     blocked.length > 0 && `Blocks: ${say.caseList(blocked, 6)}.`,
     ...say.causesOf(finding).map(({ cause, hosts }) => `Cause${affected.length > 1 ? ` on ${hosts}` : ""}: ${cause}`),
-    workaround && `Workaround: ${workaround}`,
+    workaround === noWorkaround ? workaround : workaround && `Workaround: ${workaround}`,
     defect.remedy && `Remedy: ${defect.remedy}`,
   ];
   return [headed(finding, `: ${finding.title}`), ...lines.flatMap((line) => (line ? hanging(line, "  ") : []))].join(

@@ -53,12 +53,14 @@ function recordOf(trials: Trial[]): string {
     .join(" ");
 }
 
+export const noWorkaround = "No workaround is known.";
+
 /** The best one in a sentence or two. One that works only at times says so. */
 export function bestWorkaround(finding: Finding): string {
   // A client's owner has the fix at hand.
   if (isOfClient(finding.cases[0].result)) return "";
   const [best] = workaroundsFor(finding);
-  if (!best?.rate) return "No workaround is known.";
+  if (!best?.rate) return noWorkaround;
   if (best.dependable) return best.advice;
   return `${best.advice} That ${best.rate < 1 ? `worked in ${Math.floor(best.rate * 100)}% of tries` : "works only at times"}.`;
 }
