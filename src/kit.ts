@@ -37,7 +37,7 @@ export {
   type Verdict,
 } from "./experiment/probe.ts";
 export { isObject, type Json, type JsonObject, merge, parseJson, writeJson } from "./json.ts";
-export { codesIn, mentions, newCode, randomText, readCodes, withoutReasoning } from "./scenario/codes.ts";
+export { codesIn, mentions, newCode, randomText, readCodes, recalls, withoutReasoning } from "./scenario/codes.ts";
 export { deliver } from "./scenario/delivery.ts";
 export { unlessDocumented } from "./scenario/documented.ts";
 export { everyLabel, label, withLabels } from "./scenario/labels.ts";

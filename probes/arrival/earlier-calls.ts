@@ -9,8 +9,8 @@ import {
   everyLabel,
   getCode,
   label,
-  mentions,
   readCodes,
+  recalls,
   results,
   script,
   type Target,
@@ -98,7 +98,7 @@ function textBesideCalls({ conversation }: Exchange): string | string[] | null |
 
 function goesOnFromResults(exchange: Exchange): boolean {
   const codes = codesIn(JSON.stringify(exchange.conversation.messages.at(-1)));
-  return exchange.turn.calls.length === 0 && codes.every((code) => mentions(exchange, code));
+  return exchange.turn.calls.length === 0 && codes.every((code) => recalls(exchange, code));
 }
 
 function pairsCallsWithResults({ conversation, turn }: Exchange): boolean {

@@ -4,11 +4,11 @@ import {
   type Exchange,
   filler,
   isFinished,
-  mentions,
   NoVerdict,
   newCode,
   type Observation,
   observe,
+  recalls,
   remedy,
   type Target,
   withoutReasoning,
@@ -105,8 +105,8 @@ async function askUnder(target: Target, maxTokens: number | undefined) {
   const exchange = await target.send({ ...askToStore({ text: `${first} ${filler(150)} ${last}` }), maxTokens });
   return {
     exchange,
-    begun: target.exact || showsCall(exchange) || mentions(exchange, first),
-    whole: mentions(exchange, last),
+    begun: target.exact || showsCall(exchange) || recalls(exchange, first),
+    whole: recalls(exchange, last),
   };
 }
 
@@ -120,19 +120,21 @@ function showsCall({ turn, outputTokens = 0, reasoningTokens = outputTokens }: E
 async function cutInsideCall(target: Target, startingCap: number): Promise<Exchange> {
   let cap = startingCap;
   let tooSmall = 0;
-  let hasFitted = false;
+  let mostThinking: number | undefined;
   for (let tries = 0; tries < maxTries && cap <= largestCap; tries++) {
     const { exchange, begun, whole } = await askUnder(target, cap);
     const { refusal, outputTokens } = exchange;
     if (refusal) throw new NoVerdict("unsupported", `The capped request ended in an open error: ${refusal.message}`);
     if (overruns(exchange)) return exchange;
-    if (saysCut(exchange) && !begun) {
+    // A server may withhold half a call and not count thinking apart. Far past the thinking, the cut was in the call.
+    const isPastThinking = cap >= 2 * (mostThinking ?? Infinity);
+    if (saysCut(exchange) && !begun && !isPastThinking) {
       tooSmall = cap;
-      cap = hasFitted ? cap + halfCall : cap * 4;
+      cap = mostThinking === undefined ? cap * 4 : cap + halfCall;
     } else if (whole && isFinished(exchange)) {
       if (cap <= firstCap)
         throw new NoVerdict("weak-model", "The model shortened the text, so that it fitted under the cap.");
-      hasFitted = true;
+      mostThinking = cap - 2 * halfCall;
       cap = Math.max(firstCap, outputTokens ? outputTokens - halfCall : Math.floor((tooSmall + cap) / 2));
     } else return exchange;
   }

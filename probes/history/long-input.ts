@@ -3,9 +3,9 @@ import {
   citiesOf,
   defineProbe,
   deliver,
-  mentions,
   NoVerdict,
   openOrScript,
+  recalls,
   replay,
   type Scenario,
   type Target,
@@ -67,6 +67,6 @@ async function judge(target: Target, size: number) {
   if (!first || !firstValues || ["truncated", "refused-openly"].includes(verdict.outcome)) return verdict;
   if (verdict.outcome === "whole" && !seemsShort(first.exchange, (await openFor(target, 0)).inputTokens))
     return verdict;
-  const missedJson = ![firstValues.Fern, firstValues.Gorse].every((value) => mentions(first.exchange, value));
+  const missedJson = ![firstValues.Fern, firstValues.Gorse].every((value) => recalls(first.exchange, value));
   return (await judgeShortening(target, size, missedJson)) ?? verdict;
 }

@@ -4,11 +4,11 @@ import {
   type Edit,
   hasTrait,
   label,
-  mentions,
   NoVerdict,
   needsReasoningBack,
   newCode,
   open,
+  recalls,
   remedy,
   replay,
   type Turn,
@@ -68,6 +68,6 @@ export default defineProbe({
 
     const note = newCode();
     const renamed = await target.send(await noted(note, 0, { kind: "rename-reasoning" }));
-    return { ...verdict, remedies: [remedy("other-reasoning-field", mentions(renamed, note)), ...verdict.remedies] };
+    return { ...verdict, remedies: [remedy("other-reasoning-field", recalls(renamed, note)), ...verdict.remedies] };
   },
 });

@@ -10,6 +10,7 @@ import {
   open,
   openOrScript,
   randomText,
+  recalls,
   repeat,
   replay,
   type Scenario,
@@ -44,7 +45,7 @@ export default defineProbe({
       await target.send(replay(opening, [first]));
       const exchange = await target.send(replay(opening, [code]));
       if (earlier.some((old) => mentions(exchange, old))) return { exchange, wrong: "stale" };
-      const seen = observe(exchange, () => !mentions(exchange, code) && "unread");
+      const seen = observe(exchange, () => !recalls(exchange, code) && "unread");
       if (!seen.wrong) return seen;
       const outcome = exchange.refusal ? "replay-refused" : "weak-model";
       return {

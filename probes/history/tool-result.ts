@@ -8,13 +8,13 @@ import {
   extend,
   forEachCall,
   label,
-  mentions,
   NoVerdict,
   newCode,
   observe,
   oneCall,
   openOrScript,
   ownReplay,
+  recalls,
   remedy,
   replay,
   type Scenario,
@@ -100,7 +100,7 @@ export default defineProbe({
             return inWords ? { call, content: "FAILED" } : { call, content: code, isError: true as const };
           });
           return observe(await target.send(extend(conversation, turn, { role: "results", results })), (exchange) => {
-            const onlyOthers = codes.every((code, city) => mentions(exchange, code) === (city !== failed));
+            const onlyOthers = codes.every((code, city) => recalls(exchange, code) === (city !== failed));
             return !(onlyOthers && /failed/i.test(withoutReasoning(exchange.turn.text))) && "flag-lost";
           });
         };

@@ -1,11 +1,11 @@
 import {
-  askForCodes,
   attemptOpening,
   compare,
   defineProbe,
   type Exchange,
   eventBreaches,
   isUnended,
+  listed,
   mayBeCut,
   type Opening,
   observe,
@@ -33,11 +33,9 @@ type Outcome = "assembles" | keyof typeof damage | keyof typeof eventBreaches | 
 const textFirst: Scenario = {
   ...threeCalls,
   name: "text and three calls",
+  // The turn is never answered. Given a form for the answer, a small model writes that in place of the calls.
   prompt: (names) =>
-    askForCodes(
-      names,
-      "First say in one short sentence what you will do, and in the same turn call get_code once for every city, in parallel, and wait.",
-    ),
+    `Get the access codes for ${listed(names)}. First say in one short sentence what you will do, and in the same turn call get_code once for every city, in parallel.`,
 };
 
 export default defineProbe({

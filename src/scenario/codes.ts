@@ -25,10 +25,21 @@ const reasoningStart = /(<(think|thinking|thought|reasoning)>|<\|channel>thought
 /** Some servers leave reasoning in the text. It is not the answer. */
 export const withoutReasoning = (text: string): string => text.replace(reasoningEnd, "").replace(reasoningStart, "");
 
+const saidIn = ({ turn }: Exchange): string =>
+  [withoutReasoning(turn.text), ...turn.calls.map((call) => call.argumentsText)].join("\n").toUpperCase();
+
 /** Whether the answer or a call holds the code. */
-export function mentions({ turn }: Exchange, code: string): boolean {
-  const said = [withoutReasoning(turn.text), ...turn.calls.map((call) => call.argumentsText)];
-  return said.some((text) => text.toUpperCase().includes(code));
+export const mentions = (exchange: Exchange, code: string): boolean => saidIn(exchange).includes(code);
+
+/** As `mentions`, but it forgives one slip in copying. That is for asking whether the model was shown the code. */
+export const recalls = (exchange: Exchange, code: string): boolean =>
+  mentions(exchange, code) || hasCopyOf(code, saidIn(exchange));
+
+/** Small models often drop, add or change one character of a code. The other five still cannot be guessed. */
+function hasCopyOf(code: string, text: string): boolean {
+  if (codesIn(code)[0] !== code) return false;
+  const slips = [...code].map((_, at) => `${code.slice(0, at)}[A-Z\\d]{0,2}${code.slice(at + 1)}`);
+  return new RegExp(`(?<![A-Z\\d])(${slips.join("|")})(?![A-Z\\d])`, "i").test(text);
 }
 
 interface Token {
@@ -36,12 +47,12 @@ interface Token {
   value: string;
 }
 
-/** Which of `codes` the answer gives each of `cities`, however it is dressed. */
+/** Which of `codes` the answer gives each of `cities`, however it is dressed, and with a slip in copying or not. */
 export function readCodes(answer: string, cities: string[], codes: string[]): (string | undefined)[] {
   const known = new Map([...cities, ...codes].map((value) => [value.toLowerCase(), value]));
   const tokensIn = (text: string): Token[] =>
     (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).flatMap((word) => {
-      const value = known.get(word);
+      const value = known.get(word) ?? codes.find((code) => hasCopyOf(code, word));
       return value ? [{ isCity: cities.includes(value), value }] : [];
     });
 

@@ -7,7 +7,7 @@ import { type Observation, observe } from "../experiment/arm.ts";
 import { compare, type Experiment, observed } from "../experiment/experiment.ts";
 import { NoVerdict, type Target, type Verdict } from "../experiment/probe.ts";
 import { listed } from "../text.ts";
-import { mentions, newCode } from "./codes.ts";
+import { newCode, recalls } from "./codes.ts";
 import { type RemedyId, remedy } from "./remedies.ts";
 import { type Screen, screen } from "./screen.ts";
 import { checkTokens, padding } from "./token-check.ts";
@@ -108,7 +108,7 @@ async function send<Slot extends string>(
   const slots = slotsOf(delivery);
   const values = Object.fromEntries(slots.map((slot) => [slot, newCode()])) as Record<Slot, string>;
   const exchange = await target.send(await delivery[arm](values, which));
-  const missing = slots.filter((slot) => !mentions(exchange, values[slot]));
+  const missing = slots.filter((slot) => !recalls(exchange, values[slot]));
   return { ...observe(exchange, () => missing.length > 0 && "lost"), missing, values, which };
 }
 

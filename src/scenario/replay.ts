@@ -46,7 +46,12 @@ export const oneAtATime: Scenario = {
   name: "sequential",
   cityCount: 2,
   callCount: 1,
-  prompt: (names) => askForCodes(names, "Call get_code for the cities one at a time, and wait for each result."),
+  // Without "yourself", a small model asks the user to make the next call.
+  prompt: (names) =>
+    askForCodes(
+      names,
+      "Call get_code for the cities one at a time. As soon as a result is back, make the next call yourself, with no text.",
+    ),
 };
 
 /** Takes two tool steps, each replayed as received. Returns the last exchange, or the first refusal. */

@@ -4,7 +4,7 @@
 import type { Exchange } from "../conversation/exchange.ts";
 import type { Observation } from "../experiment/arm.ts";
 import { type Target, unlessNoVerdict } from "../experiment/probe.ts";
-import { codesIn, mentions } from "./codes.ts";
+import { codesIn, recalls } from "./codes.ts";
 
 /** Gives a shared exchange, or nothing where it does not hold what the case tests. */
 export type Screen = (target: Target) => Promise<Exchange | undefined>;
@@ -16,7 +16,7 @@ export async function screen(target: Target, shared: Screen | undefined): Promis
   const exchange = await shared(target).catch(unlessNoVerdict);
   if (!exchange) return undefined;
   const isClean =
-    !exchange.refusal && !exchange.wasResent && codesSent(exchange).every((code) => mentions(exchange, code));
+    !exchange.refusal && !exchange.wasResent && codesSent(exchange).every((code) => recalls(exchange, code));
   return { exchange, wrong: isClean ? undefined : "missed" };
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readCodes } from "../../src/kit.ts";
+import { blankTurn, mentions, readCodes, recalls } from "../../src/kit.ts";
 import { idLike } from "../../src/scenario/script.ts";
 
 const [P, T] = ["K7Q2ZP", "M3X9QD"];
@@ -36,7 +36,8 @@ test.each([
 test.each([
   [`<think>Paris=${P}, Tokyo=${T}`, [undefined, undefined]],
   [`${P}, ${T}`, [undefined, undefined]],
-  [`Paris=${P}X, Tokyo=${T}`, [undefined, T]],
+  [`Paris=${P}XY, Tokyo=${T}`, [undefined, T]],
+  [`Paris=${P.slice(1, -1)}, Tokyo=${T}`, [undefined, T]],
   [`Paris=${P}, Tokyo=${P}`, [P, P]],
 ])("reads no more than %j says", (answer, expected) => expect(read(answer)).toEqual(expected));
 
@@ -48,3 +49,17 @@ test.each([
   ["call_12345678__thought__c2ln+/==", /^call_\d{8}$/],
   ["", /^[a-zA-Z0-9]{9}$/],
 ])("a scripted id follows %j", (real, pattern) => expect(idLike(real, 1)).toMatch(pattern));
+
+test.each([
+  ["7Q2ZP", true],
+  ["K7Q2Z", true],
+  ["K7Q22ZP", true],
+  ["K7O2ZP", true],
+  ["7Q2Z", false],
+  ["K7O2ZR", false],
+  ["Q2ZPK7", false],
+])("%s is a copy of the code with one slip: %s", (copy, isCopy) => {
+  const exchange = { turn: { ...blankTurn, text: `Paris=${copy}, Tokyo=${T}` } };
+  expect([recalls(exchange, P), read(exchange.turn.text)[0] === P]).toEqual([isCopy, isCopy]);
+  expect(mentions(exchange, P)).toBe(false);
+});

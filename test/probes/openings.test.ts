@@ -76,3 +76,18 @@ test("a call that the model makes unforced is no sign that a required call is ho
   const run = await probe({ baseUrl }, { probe: ["tool-choice:required"] });
   expect(verdicts(run)["tool-choice:required"]).toBe("inconclusive weak-model");
 });
+
+test.each([
+  [[], "pass pairs-by-id"],
+  [["pair-by-position"], "fail swapped"],
+])("a model that drops a character of each code it copies is read all the same: %j", async (faults, verdict) => {
+  const upstream = await simulate(...faults);
+  const { baseUrl } = await serve(async (sent, response) => {
+    const { status, bytes } = await forward(sent, upstream);
+    reply(response, status, String(bytes).replace(/=[A-Z](?=\d)/g, "="));
+  });
+  expect(verdicts(await probe({ baseUrl }, { probe: ["tool-order", "tool-result"] }))).toMatchObject({
+    "tool-order": verdict,
+    "tool-result": "pass delivered",
+  });
+});

@@ -157,13 +157,13 @@ test("bound thinking gives one warning, which cites the vendor", async () => {
   expect(found[0].cause).toContain("https://platform.claude.com/");
 });
 
-/** The model thinks for `tokens` before it answers. `cutWith` is the stop reason of a reply that is cut inside its call. */
-const thinker = (tokens, cutWith) =>
+/** The model thinks for `tokens` before it answers. A reply that is cut inside its call gets the fields in `whenCut`. */
+const thinker = (tokens, whenCut) =>
   vendor({
     request: (body) => void Object.assign(body, { max_tokens: Math.max(body.max_tokens - tokens, 1) }),
     json({ choices: [choice], usage }, body) {
       usage.completion_tokens = usage.total_tokens = Math.min(usage.completion_tokens + tokens, body.max_tokens);
-      if (choice.finish_reason === "length" && choice.message.tool_calls) choice.finish_reason = cutWith;
+      if (choice.finish_reason === "length" && choice.message.tool_calls) Object.assign(choice, whenCut);
     },
   });
 
@@ -172,14 +172,15 @@ test.each([
   [700, "tool_calls", "disguised"],
   [700, "length", "reported"],
   [3000, "length", "reported"],
-])("cutoff gets past %d tokens of thinking to a call that ends with %s", async (tokens, cutWith, outcome) => {
-  expect((await (await thinker(tokens, cutWith)).first({}, "cutoff:basic")).outcome).toBe(outcome);
+])("cutoff gets past %d tokens of thinking to a call that ends with %s", async (tokens, finish_reason, outcome) => {
+  const { first } = await thinker(tokens, { finish_reason });
+  expect((await first({}, "cutoff:basic")).outcome).toBe(outcome);
 });
 
-test("cutoff does not pass when no call is seen to begin", async () => {
-  const { first } = await vendor({
-    json: ({ choices: [choice] }) =>
-      choice.finish_reason === "length" && Object.assign(choice, { message: { content: "" } }),
-  });
-  expect((await first({}, "cutoff:basic")).outcome).toBe("thin-evidence");
+test.each([
+  [0, "reported"],
+  [700, "thin-evidence"],
+])("where a cut call is withheld after %d tokens of uncounted thinking, cutoff ends in %s", async (tokens, outcome) => {
+  const { first } = await thinker(tokens, { finish_reason: "length", message: { content: "" } });
+  expect((await first({}, "cutoff:basic")).outcome).toBe(outcome);
 });
