@@ -3,7 +3,6 @@ import {
   codesIn,
   defineProbe,
   deliver,
-  type Edit,
   type Exchange,
   editTurns,
   everyLabel,
@@ -26,7 +25,7 @@ export default defineProbe({
   severity: "critical",
   requirement: "Every call in the history reaches the model.",
   method:
-    "An answer that gives two parallel calls' cities their own codes settles it. Otherwise canary writes two calls with a value in the arguments of each, and the model is asked for both. The control has them in the user's message, and a loss needs a flat count of input tokens. The variant beside-text adds text to that turn, as parts where the protocol has both forms.",
+    "If results that were sent out of call order always reached their own cities, that settles it. Otherwise canary writes two calls with a value in the arguments of each, and the model is asked for both. The control has them in the user's message, and a loss needs a flat count of input tokens. The variant beside-text adds text to that turn, as parts where the protocol has both forms.",
   impact: "The model does not know that it has called a tool, so it calls again for ever.",
   outcomes: {
     delivered: { status: "pass", title: "Earlier calls reach the model" },
@@ -44,7 +43,7 @@ export default defineProbe({
   },
   passive: true,
   run: async (target) =>
-    alreadySeen(target, pairsCallsWithResults, "gave each of several calls its own result") ??
+    seenInPairing(target) ??
     deliver(target, {
       slots,
       trial: inArguments(target),
@@ -67,21 +66,25 @@ const inArguments =
 
 async function besideText(target: Target) {
   const withText = target.received().filter((exchange) => textBesideCalls(exchange) && !exchange.refusal);
-  const missed = withText.find((exchange) => !goesOnFromResults(exchange));
+  const missed = withText.filter((exchange) => !goesOnFromResults(exchange));
   // Servers that take text in two forms lose calls beside parts, and a model can hide that by answering all the same.
-  const hasTwoForms = target.supports("nullable-text");
-  const seen =
-    missed || hasTwoForms
-      ? undefined
-      : alreadySeen(target, (each) => withText.includes(each), "went on from the result of a call that had text");
-  if (seen) return seen;
+  if (target.supports("nullable-text")) {
+    const asParts = await deliverBeside(target, ["I will look ", "them up."]);
+    const stringWasMissed = missed.some((exchange) => !Array.isArray(textBesideCalls(exchange)));
+    if (asParts.outcome !== "delivered" || !stringWasMissed) return asParts;
+  } else if (missed.length === 0) {
+    const wentOn = "went on from the result of a call that had text";
+    const seen = alreadySeen(target, (each) => withText.includes(each), wentOn);
+    if (seen) return seen;
+  }
+  return deliverBeside(target, "I will look them up.");
+}
 
-  const asParts = missed ? Array.isArray(textBesideCalls(missed)) : hasTwoForms;
-  const text: Edit = { kind: "text", text: asParts ? ["I will look ", "them up."] : "I will look them up." };
+function deliverBeside(target: Target, text: string | string[]) {
   const twin = inArguments(target);
   return deliver(target, {
     slots,
-    trial: async (values, which) => editTurns(await twin(values, which), "all", text),
+    trial: async (values, which) => editTurns(await twin(values, which), "all", { kind: "text", text }),
     twin,
     twinIs: "without text beside the calls",
     needsProof: true,
@@ -99,6 +102,18 @@ function textBesideCalls({ conversation }: Exchange): string | string[] | null |
 function goesOnFromResults(exchange: Exchange): boolean {
   const codes = codesIn(JSON.stringify(exchange.conversation.messages.at(-1)));
   return exchange.turn.calls.length === 0 && codes.every((code) => recalls(exchange, code));
+}
+
+/** A model that never saw the calls can still pair results that come in order, and now and then the others. */
+function seenInPairing(target: Target) {
+  const reordered = target.received().filter(hasReorderedResults);
+  if (!reordered.every(pairsCallsWithResults)) return undefined;
+  return alreadySeen(target, hasReorderedResults, "gave each of several calls its own result");
+}
+
+function hasReorderedResults({ conversation }: Exchange): boolean {
+  const last = conversation.messages.at(-1);
+  return last?.role === "results" && last.results.some(({ call }, at) => call !== at);
 }
 
 function pairsCallsWithResults({ conversation, turn }: Exchange): boolean {

@@ -33,15 +33,14 @@ test("at least 80% of the cases that apply get a verdict", () => {
 });
 
 test("a positional template swaps the results, and canary template says why", async () => {
-  expect(run.results[0]).toMatchObject({
-    probe: "tool-order",
-    outcome: "swapped",
-    cause: expect.stringMatching(/^The server:/),
-  });
-  // A small model may fail these controls, but it cannot pair by ids that it never sees.
-  for (const name of ["tool-order-rotated", "tool-order-scripted"])
+  // A small model may fail some probe's controls, but it cannot pair by ids that it never sees.
+  for (const name of ["tool-order", "tool-order-rotated", "tool-order-scripted"])
     expect(verdicts(run)[name]).toMatch(/^(fail swapped|inconclusive)/);
+  expect(run.results.find(({ outcome }) => outcome === "swapped")?.cause).toMatch(/^The server:/);
 
   const { stdout } = await canary(["template", server.url, "--model", model, "--json"]);
   expect(JSON.parse(stdout).verdict).toBe("positional");
 });
+
+test("Ollama loses the calls of a turn whose text is in two parts", () =>
+  expect(verdicts(run)["earlier-calls:beside-text"]).toMatch(/^(fail dropped-beside-text|inconclusive)/));

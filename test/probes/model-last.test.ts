@@ -138,6 +138,33 @@ describe.each(Object.entries(samples))("%s", (_, { defect, entry, probe: name = 
   });
 });
 
+test("calls that vanish beside text parts are found though the model also passed over plain text", async () => {
+  const { request } = samples["an assistant's text in parts makes its calls vanish"];
+  const hasPlainText = ({ messages }) =>
+    messages.some(({ content, tool_calls }) => tool_calls && content && typeof content === "string");
+  const isLookup = ({ messages }) => messages[0].content.startsWith("Get the");
+  const answer = (text, body) =>
+    hasPlainText(body) && isLookup(body) ? text.replace(/"content":"[^"]+"/, '"content":"I do not know."') : text;
+  const baseUrl = await gateway({ request, answer });
+  const run = await probe({ baseUrl }, { probe: ["sibling-text:basic", "earlier-calls:beside-text"] });
+  expect(verdicts(run)["earlier-calls:beside-text"]).toBe("fail dropped-beside-text");
+});
+
+test("a model that pairs results by the prompt's order does not hide that its calls are dropped", async () => {
+  const { request } = samples["earlier calls are left out, and their results become user text"];
+  const answer = (text, { messages: [prompt, ...results] }) => {
+    const cities = prompt.content.match(/\w+(?==<code>)/g) ?? [];
+    if (results.length === 0 || results.length !== cities.length) return text;
+    const content = cities.map((city, at) => `${city}=${results[at].content}`).join(", ");
+    return JSON.stringify({ ...JSON.parse(text), choices: [{ finish_reason: "stop", message: { content } }] });
+  };
+  const run = await probe(
+    { baseUrl: await gateway({ request, answer }) },
+    { probe: ["tool-order", "earlier-calls:basic"] },
+  );
+  expect(verdicts(run)["earlier-calls"]).toBe("fail dropped");
+});
+
 const counts = {
   "only the text of messages": (text, { messages }) =>
     text.replace(
