@@ -119,7 +119,7 @@ function hasReorderedResults({ conversation }: Exchange): boolean {
 function pairsCallsWithResults({ conversation, turn }: Exchange): boolean {
   const last = conversation.messages.at(-1);
   const calls = turnsOf(conversation).at(-1)?.calls ?? [];
-  if (last?.role !== "results" || last.results.length < 2 || turn.calls.length > 0) return false;
+  if (last?.role !== "results" || turn.calls.length > 0) return false;
   const names = last.results.map(({ call }) => String(calls[call]?.arguments?.city));
   const codes = last.results.map(({ content }) => String(content));
   return readCodes(turn.text, names, codes).every((code, at) => code === codes[at]);

@@ -33,13 +33,13 @@ export const mentions = (exchange: Exchange, code: string): boolean => saidIn(ex
 
 /** As `mentions`, but it forgives one slip in copying. That is for asking whether the model was shown the code. */
 export const recalls = (exchange: Exchange, code: string): boolean =>
-  mentions(exchange, code) || hasCopyOf(code, saidIn(exchange));
+  mentions(exchange, code) || Boolean(copiesOf(code)?.test(saidIn(exchange)));
 
 /** Small models often drop, add or change one character of a code. The other five still cannot be guessed. */
-function hasCopyOf(code: string, text: string): boolean {
-  if (codesIn(code)[0] !== code) return false;
+function copiesOf(code: string): RegExp | undefined {
+  if (codesIn(code)[0] !== code) return undefined;
   const slips = [...code].map((_, at) => `${code.slice(0, at)}[A-Z\\d]{0,2}${code.slice(at + 1)}`);
-  return new RegExp(`(?<![A-Z\\d])(${slips.join("|")})(?![A-Z\\d])`, "i").test(text);
+  return new RegExp(`(?<![A-Z\\d])(${slips.join("|")})(?![A-Z\\d])`, "i");
 }
 
 interface Token {
@@ -50,9 +50,10 @@ interface Token {
 /** Which of `codes` the answer gives each of `cities`, however it is dressed, and with a slip in copying or not. */
 export function readCodes(answer: string, cities: string[], codes: string[]): (string | undefined)[] {
   const known = new Map([...cities, ...codes].map((value) => [value.toLowerCase(), value]));
+  const copies = codes.map(copiesOf);
   const tokensIn = (text: string): Token[] =>
     (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).flatMap((word) => {
-      const value = known.get(word) ?? codes.find((code) => hasCopyOf(code, word));
+      const value = known.get(word) ?? codes.find((_, at) => copies[at]?.test(word));
       return value ? [{ isCity: cities.includes(value), value }] : [];
     });
 
